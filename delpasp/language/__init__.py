@@ -1,0 +1,1 @@
+"""Terms, clauses and directives, and how they are read from text and written back."""

@@ -1,0 +1,78 @@
+"""A source, read into statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
+
+from delpasp.errors import DelpError
+from delpasp.language.bulk import Shelf, query_reader
+from delpasp.language.directives import Statement
+from delpasp.language.parser import Parser, parse_literal
+from delpasp.language.source import Source, Span
+from delpasp.language.terms import Lit
+from delpasp.language.tokens import GAP, STATEMENT
+from delpasp.limits import check_time
+
+
+class Reading:
+    """The parsed statements of some spans, and every error in them."""
+
+    def __init__(self, spans: Iterable[Span], functions: Collection[str] = ()) -> None:
+        self.statements: list[tuple[Statement, Span]] = []
+        self.errors: list[DelpError] = []
+        self.broken_labels: set[str] = set()
+        """The labels of statements that could not be read."""
+        for span in spans:
+            while span.start < span.end:
+                check_time()
+                parser = Parser(span, functions)
+                try:
+                    if (statement := parser.statement()) is not None:
+                        self.statements.append((statement, span))
+                    break
+                except DelpError as error:
+                    self.errors.append(error)
+                    self.broken_labels.add(parser.label or "")
+                    if len(self.errors) % MAX_ERRORS == 0:
+                        return
+                    span = span._replace(start=parser.resume)
+
+
+MAX_ERRORS = 200
+"""Reading stops at this many errors, since the file is then probably no program at all."""
+
+
+def read_program(source: Source, functions: Collection[str] = ()) -> tuple[Shelf, Reading]:
+    """A whole program: its plain statements, still unread, and the rest."""
+    shelf = Shelf(source)
+    return shelf, Reading(shelf.others, functions)
+
+
+def read_statements(source: Source, functions: Collection[str] = ()) -> list[tuple[Statement, Span]]:
+    """Every statement of a short text, in order. Raises the first error."""
+    found = re.finditer(rf"{GAP}({STATEMENT})", source.text)
+    reading = Reading((Span(source, *statement.span(1)) for statement in found), functions)
+    if reading.errors:
+        raise reading.errors[0]
+    return reading.statements
+
+
+_plain_query: Callable[[], Callable[[str], Lit | None]] = cache(query_reader)
+
+
+def read_query(text: str) -> Lit:
+    """One literal, as `parse_literal` reads it, but several times as fast if it is plain."""
+    return _plain_query()(text) or parse_literal(text)
+
+
+def read_queries(lines: Iterable[str], name: str) -> Iterator[Lit]:
+    """One literal for each line that is not blank or a comment."""
+    plain = _plain_query()
+    for number, line in enumerate(lines, 1):
+        try:
+            if literal := plain(line.strip()) or (not re.fullmatch(GAP, line) and parse_literal(line.rstrip(), name)):
+                yield literal
+        except DelpError as error:
+            raise type(error)(error.message, error.place and error.place._replace(line=number)) from None

@@ -1,0 +1,97 @@
+"""Terms and literals as text that reads back as the same value.
+
+>>> spell(("~owns", "Acme Corp", ("[]", 1, "b")))
+'~owns("Acme Corp", [1, b])'
+"""
+
+from __future__ import annotations
+
+from delpasp.language.numbers import write_number
+from delpasp.language.source import composed
+from delpasp.language.terms import BUILT_INS, LIST, Lit, Term, Var
+from delpasp.language.tokens import ESCAPES, is_name, starts_variable
+
+PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "mod": 2}
+MOD = " mod "
+"""The functor of the `mod` operator, which no name can be mistaken for."""
+
+_ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items() if letter != "'"}
+
+
+def spell(term: Term) -> str:
+    """The text of a term or a literal."""
+    if type(term) is str:
+        return term if _is_bare(term) else _quote(term)
+    if type(term) is Var:
+        return repr(term)
+    if not isinstance(term, tuple):
+        return write_number(term)
+    name = term[0]
+    if name in BUILT_INS and len(term) == 3:
+        return f"{spell(term[1])} {name} {spell(term[2])}"
+    if _precedence(term):
+        return _spell_operation(term)
+    inside = ", ".join(map(spell, term[1:]))
+    return f"[{inside}]" if name == LIST else f"{name}({inside})" if inside else name
+
+
+def _is_bare(text: str) -> bool:
+    if text.isascii() and text.isidentifier():
+        return text[0].islower() and text != "not"
+    return is_name(text) and not starts_variable(text) and composed(text) == text
+
+
+def _quote(text: str) -> str:
+    stable = composed(text) == text
+
+    def escape(character: str) -> str:
+        if character in _ESCAPED:
+            return _ESCAPED[character]
+        if character.isprintable() and (stable or character.isascii()):
+            return character
+        code = ord(character)
+        return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+    return f'"{"".join(map(escape, text))}"'
+
+
+def is_operation(term: Term) -> bool:
+    """Whether the term is a piece of arithmetic."""
+    return _precedence(term) > 0
+
+
+def _precedence(term: Term) -> int:
+    if not isinstance(term, tuple) or term[0] == "mod":
+        return 0
+    return PRECEDENCE.get(term[0].strip(), 0)
+
+
+def _spell_operation(term: Lit) -> str:
+    if len(term) == 2:
+        return f"-{term[1]!r}" if type(term[1]) is Var else f"-({spell(term[1])})"
+    operator, left, right = term
+    own = _precedence(term)
+    left_text = f"({spell(left)})" if 0 < _precedence(left) < own else spell(left)
+    right_text = f"({spell(right)})" if 0 < _precedence(right) <= own else spell(right)
+    return f"{left_text} {operator.strip()} {right_text}"
+
+
+class Literal(tuple[Term, ...]):
+    """A literal as users see it: a tuple of its signed name and its arguments, which prints as program text."""
+
+    __slots__ = ()
+
+    @property
+    def predicate(self) -> str:
+        return str(self[0].lstrip("~"))
+
+    @property
+    def negated(self) -> bool:
+        return bool(self[0][0] == "~")
+
+    @property
+    def arguments(self) -> tuple[Term, ...]:
+        return self[1:]
+
+    def __repr__(self) -> str:
+        return spell(self)

@@ -1,0 +1,66 @@
+"""The stated limits on size, and the deadline that long loops look at."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from delpasp.errors import TimeLimitError
+
+T = TypeVar("T")
+
+MAX_NESTING = 200
+"""How deeply a term may nest, whether typed or derived."""
+MAX_TERM_SIZE = 100_000
+"""How many symbols a derived literal may hold, and how many digits a computed number."""
+MAX_CONE = 1_000_000
+"""How many ground rules and derived literals one query may need, beyond four for each clause of the program."""
+MAX_TREE = 1_000_000
+"""How many nodes a full tree may have."""
+
+_deadline: ContextVar[tuple[float, float] | None] = ContextVar("deadline", default=None)
+
+
+def check_time() -> None:
+    """Raise TimeLimitError if the enclosing `time_limit` has run out."""
+    deadline = _deadline.get()
+    if deadline is not None and time.monotonic() >= deadline[0]:
+        raise TimeLimitError(f"the time limit of {deadline[1]:g} s was reached; allow more with --timeout or timeout=")
+
+
+def time_left() -> float | None:
+    """Seconds until the enclosing `time_limit` runs out, or None if there is none."""
+    deadline = _deadline.get()
+    return None if deadline is None else max(0.0, deadline[0] - time.monotonic())
+
+
+@contextmanager
+def time_limit(seconds: float | None, since: float | None = None) -> Iterator[None]:
+    """Bound the work done inside, counting from now or `since`. Of nested limits the earliest holds."""
+    deadline = _deadline.get()
+    if seconds is not None:
+        own = ((time.monotonic() if since is None else since) + seconds, seconds)
+        deadline = own if deadline is None else min(deadline, own)
+    token = _deadline.set(deadline)
+    try:
+        check_time()
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def within_time(items: Iterator[T], seconds: float | None) -> Iterator[T]:
+    """Bound the total time that a lazy iterator works. The time that its consumer takes is not counted."""
+    spent = 0.0
+    while True:
+        since = time.monotonic() - spent
+        with time_limit(seconds, since):
+            try:
+                item = next(items)
+            except StopIteration:
+                return
+        spent = time.monotonic() - since
+        yield item
