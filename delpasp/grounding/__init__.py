@@ -1,0 +1,1 @@
+"""The ground rules that a query needs, found on demand."""

@@ -1,0 +1,76 @@
+"""From a source and tables to a checked program."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from delpasp.errors import DelpError, ProgramError
+from delpasp.grounding.consistency import clashes, clashes_after, contradiction, strict_cone
+from delpasp.grounding.plans import plan_for
+from delpasp.knowledge.program import Program
+from delpasp.knowledge.written import Written
+from delpasp.language.clauses import Clause
+from delpasp.language.reader import read_program
+from delpasp.language.source import Source
+from delpasp.language.terms import Lit, atom
+
+Functions = Mapping[str, Callable[..., Any]]
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Loading makes millions of objects and no cycles, so looking for garbage meanwhile is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def assemble(source: Source, functions: Functions) -> tuple[Program, list[DelpError]]:
+    """The program of all the statements that can be read, and every error short of a contradiction, in order."""
+    shelf, reading = read_program(source, functions)
+    found: list[ProgramError] = []
+    program = Program(Written(shelf, reading.statements), functions, found)
+    errors = [*reading.errors, *found, *program.policy.errors(reading.broken_labels)]
+    return program, sorted(errors, key=lambda error: error.place[1:3] if error.place else (0, 0))
+
+
+def contradictions(program: Program, added: Iterable[Clause] | None = None, most: int = 1) -> list[ProgramError]:
+    """What makes Π incoherent. `added` are the clauses that it has gained since it was known to be coherent."""
+    cone = strict_cone(program)
+    found: dict[Lit, None] = {}
+    for literal in clashes(cone) if added is None else clashes_after(cone, added):
+        found[atom(literal)] = None
+        if len(found) == most:
+            break
+    return [contradiction(cone, literal) for literal in found]
+
+
+def checked(program: Program, added: Iterable[Clause] | None = None) -> Program:
+    for error in contradictions(program, added):
+        raise error
+    return program
+
+
+def prepare(program: Program) -> None:
+    """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
+    outline = program.outline
+    for rule in outline.schematic:
+        triggers = [None, *(n for n, one in enumerate(rule.body) if rule.strict and program.derives(one[0]))]
+        for literal in rule.literals:
+            program.predicate(literal[0])
+        for trigger in triggers:
+            start = rule.head if trigger is None else rule.body[trigger]
+            plan = plan_for(program, rule, trigger, (True,) * len(start))
+            for name, mode in plan.indexed if plan else ():
+                for block in program.predicate(name).blocks:
+                    block.index(mode)
+    for name, runs in program.written.shelf.facts.items():
+        if len(runs) > 1:
+            program.predicate(name)

@@ -1,0 +1,198 @@
+"""The cone: the ground literals and rules that queries have needed so far, numbered, and grown on demand.
+
+A literal's number and its complement's differ in the last bit, so `n ^ 1` is the complement of `n`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from delpasp import stats
+from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.tabling import Instance
+from delpasp.language.clauses import Clause
+from delpasp.language.spelling import Literal
+from delpasp.language.terms import Lit, complement
+from delpasp.limits import check_time
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Memo(dict[K, V], Generic[K, V]):
+    """A dict that computes what it lacks."""
+
+    __slots__ = ("_compute",)
+
+    def __init__(self, compute: Callable[[K], V]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: K) -> V:
+        value = self[key] = self._compute(key)
+        return value
+
+
+def derive(rules: Iterable[tuple[int, int, Collection[int]]], known: Collection[int] = ()) -> dict[int, int]:
+    """Forward chaining, breadth first, over (rule, head, body): each new literal, and the rule that first gave it.
+
+    >>> derive([(7, 2, [1]), (8, 3, [2, 4]), (9, 5, [1, 2])], known={1})
+    {2: 7, 5: 9}
+    """
+    waiting: dict[int, list[list[int]]] = {}
+    ready = []
+    for rule, head, body in rules:
+        entry = [0, rule, head]
+        for literal in body:
+            if literal not in known:
+                entry[0] += 1
+                waiting.setdefault(literal, []).append(entry)
+        if not entry[0]:
+            ready.append(entry)
+    derived: dict[int, int] = {}
+    for _, rule, head in ready:
+        if head not in derived and head not in known:
+            derived[head] = rule
+            for entry in waiting.get(head, ()):
+                entry[0] -= 1
+                if not entry[0]:
+                    ready.append(entry)
+    return derived
+
+
+class Cone:
+    """Lists indexed by the number of a literal or a rule, and memos that ask the grounder for what they lack."""
+
+    def __init__(self, grounder: Grounder) -> None:
+        self.grounder = grounder
+        self.literals: list[Lit] = []
+        self.head: list[int] = []
+        self.body: list[tuple[int, ...]] = []
+        self.assumed: list[tuple[int, ...]] = []
+        self.strict: list[bool] = []
+        self.sources: list[list[Clause]] = []
+        """The clauses of which a rule is an instance."""
+        self.given: Memo[int, bool] = Memo(lambda literal: grounder.is_given(self.literals[literal]))
+        """Whether the facts and strict rules alone derive a literal."""
+        self.needs: Memo[int, list[int]] = Memo(lambda rule: [b for b in self.body[rule] if not self.given[b]])
+        """The part of a rule's body that is not given."""
+        self.rules: Memo[int, list[int]] = Memo(self._rules)
+        """The rules for a literal."""
+        self.uses: Memo[int, list[int]] = Memo(self._uses)
+        """The strict rules that lead from a literal towards a possible conflict."""
+        self._literal_numbers: dict[Lit, int] = {}
+        self._rule_numbers: dict[tuple[object, ...], int] = {}
+        self._read = grounder.context.read
+
+    def number(self, literal: Lit) -> int:
+        self._read.append(literal)
+        number = self._literal_numbers.get(literal)
+        if number is None:
+            other = complement(literal)
+            self._read.append(other)
+            number = self._literal_numbers[literal] = len(self.literals)
+            self._literal_numbers[other] = number + 1
+            self.literals += literal, other
+        return number
+
+    def rule_number(self, instance: Instance) -> int:
+        head_literal, body_literals, assumed_literals, source = instance
+        head, body = self.number(head_literal), tuple(map(self.number, body_literals))
+        assumed = tuple(dict.fromkeys(map(self.number, assumed_literals))) if assumed_literals else ()
+        if len(body) > 1:
+            body = tuple(dict.fromkeys(body))
+        key = source.strict, head, frozenset(body) if len(body) > 1 else body, frozenset(assumed) if assumed else None
+        rule = self._rule_numbers.setdefault(key, len(self.head))
+        if rule == len(self.head):
+            self.head.append(head)
+            self.body.append(body)
+            self.assumed.append(assumed)
+            self.strict.append(source.strict)
+            self.sources.append([source])
+        elif not any(known is source for known in self.sources[rule]):
+            self.sources[rule].append(source)
+        return rule
+
+    def numbered(self, instances: Sequence[Instance]) -> list[int]:
+        context = self.grounder.context
+        if not instances:
+            return []
+        if len(self.head) % 64 == 0 or len(instances) > 8:
+            check_time()
+            if context.size > context.limit:
+                context.grown(instances[0][3])
+        stats.counts["ground rules"] += len(instances)
+        if len(instances) == 1:
+            return [self.rule_number(instances[0])]
+        return list(dict.fromkeys(map(self.rule_number, instances)))
+
+    def _rules(self, literal: int) -> list[int]:
+        return self.numbered(self.grounder.instances(self.literals[literal]))
+
+    def _uses(self, literal: int) -> list[int]:
+        found = self.numbered(self.grounder.uses(self.literals[literal]))
+        return [rule for rule in found if not self.given[self.head[rule]]]
+
+    def find(self, clause: Clause) -> int | None:
+        """The number of a ground rule, if it is one of those for its head."""
+        body, assumed = set(map(self.number, clause.body)), set(map(self.number, clause.assumed))
+        for rule in self.rules[self.number(clause.head)]:
+            if (self.strict[rule], set(self.body[rule]), set(self.assumed[rule])) == (clause.strict, body, assumed):
+                return rule
+        return None
+
+    def literal(self, number: int) -> Literal:
+        return Literal(self.literals[number])
+
+    def clause(self, rule: int) -> Clause:
+        """A rule as users see it, with the label and the place of its first source."""
+        source = self.sources[rule][0]
+        body, assumed = tuple(map(self.literal, self.body[rule])), tuple(map(self.literal, self.assumed[rule]))
+        return Clause(self.literal(self.head[rule]), body, assumed, source.strict, source.label, source.span)
+
+    def backward(
+        self, goals: Iterable[int], rules_for: Callable[[int], Iterable[int]], full: bool = False
+    ) -> list[int]:
+        """The rules that lead to the goals, nearest first. The walk stops at given literals, unless it is `full`."""
+        bodies = self.body if full else self.needs
+        pending = list(dict.fromkeys(goals))
+        seen = set(pending)
+        found = []
+        for literal in pending:
+            for rule in rules_for(literal):
+                found.append(rule)
+                for part in bodies[rule]:
+                    if part not in seen:
+                        seen.add(part)
+                        pending.append(part)
+        return found
+
+    def derive(self, rules: Iterable[int], known: Collection[int] = ()) -> dict[int, int]:
+        """What the rules derive from the given literals and the known ones."""
+        head, needs = self.head, self.needs
+        return derive(((rule, head[rule], needs[rule]) for rule in rules), known)
+
+
+class Derivable:
+    """Which literals some rules derive from the given ones. Each literal is decided once, for all later queries."""
+
+    def __init__(self, cone: Cone, rules_for: Callable[[int], Iterable[int]]) -> None:
+        self._cone = cone
+        self._rules_for = rules_for
+        self._yes: set[int] = set()
+        self._decided: set[int] = set()
+
+    def __call__(self, literal: int) -> bool:
+        """The literal must not be given."""
+        if literal not in self._decided:
+            cone, decided, visited = self._cone, self._decided, []
+
+            def undecided_rules(one: int) -> Iterable[int]:
+                if one in decided:
+                    return ()
+                visited.append(one)
+                return self._rules_for(one)
+
+            self._yes.update(cone.derive(cone.backward([literal], undecided_rules), self._yes))
+            decided.update(visited)
+        return literal in self._yes

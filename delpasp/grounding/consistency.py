@@ -1,0 +1,95 @@
+"""Whether Π, the facts and strict rules, derives a complementary pair. Only places that could clash are looked at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from delpasp.errors import ProgramError
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.plans import plan_for
+from delpasp.grounding.proofs import proof
+from delpasp.grounding.tabling import Instance
+from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
+from delpasp.language.spelling import spell
+from delpasp.language.terms import Lit, atom, complement, opposite
+
+ANYTHING = "#anything"
+"""A term that no program has, which stands for all those that a query could bring."""
+_SHOWN = 12
+
+
+def strict_cone(program: Program) -> Cone:
+    return Cone(Grounder(program, [ANYTHING]))
+
+
+def clashes(cone: Cone) -> Iterator[Lit]:
+    """Literals that Π derives together with their complements. There is one if Π is not coherent."""
+    grounder = cone.grounder
+    program = grounder.program
+    for name in program.names_with_facts():
+        if name[0] == "~" and program.heads(name[1:]):
+            fewer, more = sorted(
+                map(program.predicate, (name, name[1:])), key=lambda p: sum(len(b.rows) for b in p.blocks)
+            )
+            yield from (fact for fact in fewer.stored_facts() if more.has(complement(fact)) and fewer.has(fact))
+    for rule in program.outline.strict_rules:
+        if not program.heads(opposite(rule.head[0])):
+            continue
+        other = program.predicate(opposite(rule.head[0]))
+        if not (other.blocks or other.has_strict_rules or other.function):
+            continue
+        heads = [rule.head] if rule.is_ground else _contradicted_heads(grounder, rule)
+        yield from (head for head in heads if grounder.is_given(complement(head)) and grounder.is_given(head))
+
+
+def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
+    found: list[Instance] = []
+    goal = rule.head[0], *[None] * (len(rule.head) - 1)
+    grounder.strict.schedule(rule, plan_for(grounder.program, rule, None, (True,), complement), goal, found)
+    grounder.strict.run()
+    grounder.context.read.clear()
+    return [instance[0] for instance in found]
+
+
+def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
+    """The same for a Π that was coherent before it gained these clauses, looking only at what follows from them."""
+    grounder = cone.grounder
+    strict = [clause for clause in added if clause.strict]
+    outline = grounder.program.outline
+    if not all(clause.is_ground for clause in strict) or outline.compares_unbound:
+        yield from clashes(cone)
+        return
+    pending = [clause.head for clause in strict if grounder.is_watched(clause.head[0])]
+    seen = set(pending)
+    for literal in pending:
+        if grounder.is_given(literal):
+            if grounder.is_given(complement(literal)):
+                yield literal
+            for head, body, _, _ in grounder.uses(literal, grounder.strict):
+                if head not in seen and all(map(grounder.is_given, body)):
+                    seen.add(head)
+                    pending.append(head)
+
+
+def contradiction(cone: Cone, literal: Lit) -> ProgramError:
+    """The refusal that shows both derivations. It points to the clause that stands last."""
+    program = cone.grounder.program
+    lines, places = [], []
+    for side in (atom(literal), complement(atom(literal))):
+        clauses = proof(cone, [cone.number(side)])
+        lines.append(f"{spell(side)} follows from")
+        if len(clauses) > _SHOWN:
+            lines.append(f"  {len(clauses) - _SHOWN} earlier clauses, and")
+        for clause in clauses[-_SHOWN:]:
+            place = program.place(clause)
+            places += [place] if place else []
+            lines.append(f"  {clause}.{f'  ({place})' if place else ''}")
+    pair = f"{spell(atom(literal))} and {spell(complement(atom(literal)))}"
+    message = f"the facts and strict rules contradict each other on {pair}; remove a clause, or make a rule defeasible"
+    text = "\n".join([message, *lines]).replace(spell(ANYTHING), "_")
+    main = program.written.source.name
+    return ProgramError(
+        text, max(places, key=lambda place: (place.file != main, place.line, place.column), default=None)
+    )

@@ -1,0 +1,253 @@
+"""Join plans: the order in which a rule's body is solved, given what is known at the start.
+
+A partial solution is a *row*: a tuple that starts with the plan's constants and the triggering literal, and grows
+by what each step finds. Every variable has a fixed slot in it, so that most literals are built by one itemgetter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from delpasp.grounding.builtins import compare, evaluate
+from delpasp.knowledge.facts import Goal, Mode
+from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
+from delpasp.language.terms import (
+    BUILT_INS,
+    Binding,
+    Lit,
+    Term,
+    Var,
+    check_size,
+    is_ground,
+    match,
+    nesting,
+    substitute,
+    unify,
+    variables,
+)
+
+Row = tuple[Any, ...]
+Builder = Callable[[Row], Any]
+Filter = Callable[[Row], Row | None]
+
+_DEEP_GOAL = 4
+"""A rule that builds a deeper goal than this, and than its own, asks for every answer instead. So goals stay few."""
+
+
+class Lookup(NamedTuple):
+    """Find the literals that fit a goal."""
+
+    goal: Builder
+    is_test: bool
+    """The goal is ground, and the row does not grow."""
+    accept: Filter | None = None
+    may_defer: bool = False
+    """Nothing else depends on the test, so that a cone may take the instance on trust and find out later."""
+
+
+class Compute(NamedTuple):
+    """Evaluate a built-in."""
+
+    apply: Filter
+    otherwise: Callable[[Row], tuple[Plan, Row]] | None
+    """The rest of the rule, which must hold too for an undefined value to be an error. None if it never is one."""
+
+
+class Range(NamedTuple):
+    """Let an unbound variable take each ground term."""
+
+    variable: Var
+
+
+Step = Lookup | Compute | Range
+
+
+class Plan(NamedTuple):
+    constants: Row
+    accept: Filter | None
+    steps: Sequence[Step]
+    head: Builder
+    body: Builder
+    assumed: Builder
+    indexed: Sequence[tuple[str, Mode]] = ()
+    """The goals that are not ground, and so need an index."""
+
+
+def _nothing(_: Row) -> tuple[()]:
+    return ()
+
+
+@cache
+def ground_plan(length: int) -> Plan:
+    """The plan for every ground rule with so many body literals. Its row is the head, the assumptions and the body."""
+    steps = [Lookup(itemgetter(2 + n), True, None, True) for n in range(length)]
+    return Plan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))
+
+
+def plan_for(
+    program: Program, rule: Clause, trigger: int | None, mode: Mode, also: Callable[[Lit], Lit] | None = None
+) -> Plan | None:
+    """Plan a rule, starting from its head or from the body literal at `trigger`. None if it can never fire.
+
+    `also` turns the head into one more literal that must be derivable.
+    """
+    equal = unify(literal[1:] for literal in rule.body if literal[0] == "=")
+    if equal is None:
+        return None
+    rule = rule.substitute(equal)
+    goals = [literal for n, literal in enumerate(rule.body) if n != trigger and literal[0] != "="]
+    start = rule.head if trigger is None else rule.body[trigger]
+    return _Planner(program, rule, goals, also(rule.head) if also else None).plan(start, mode)
+
+
+class _Planner:
+    def __init__(self, program: Program, rule: Clause, goals: list[Lit], extra: Lit | None, doomed: bool = False):
+        self.program, self.rule, self.extra, self.doomed = program, rule, extra, doomed
+        self.goals = list(dict.fromkeys([*goals, *([extra] if extra else [])]))
+        parts = (part for literal in (*rule.literals, *self.goals) for part in literal)
+        self.constants = tuple(dict.fromkeys([None, *filter(is_ground, parts)]))
+        self.slots: dict[Term, int] = {constant: n for n, constant in enumerate(self.constants)}
+        self.width = len(self.constants)
+        self.ranging: set[Var] = set()
+        self.indexed: list[tuple[str, Mode]] = []
+        self.is_flat = not any(
+            literal[0] == "is" or literal[0] in program.functions or any(map(_is_pattern, literal))
+            for literal in rule.literals
+            if literal[0] == "is" or literal[0] not in BUILT_INS
+        )
+
+    def plan(self, start: Lit, mode: Mode) -> Plan:
+        self.start = slice(self.width, self.width + len(start))
+        accept = self._receive(start, [n for n, known in enumerate(mode) if known and n])
+        steps: list[Step] = []
+        while step := self._next_step():
+            steps.append(step)
+        if self.doomed:
+            return Plan(self.constants, accept, steps, _nothing, _nothing, _nothing)
+        head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
+        return Plan(self.constants, accept, steps, head, body, assumed, self.indexed)
+
+    def _unbound(self, *terms: Term) -> list[Var]:
+        return [var for var in variables(*terms) if var not in self.slots]
+
+    def _inputs(self, goal: Lit) -> Lit:
+        """The arguments that must be known before the goal can be tried."""
+        if goal[0] in BUILT_INS:
+            return goal[2:] if goal[0] == "is" else goal[1:]
+        function = self.program.functions.get(goal[0])
+        return goal[1 : 1 + function.inputs(len(goal) - 1)] if function else ()
+
+    def _cost(self, goal: Lit) -> tuple[int, ...]:
+        """Lower is sooner: tests before joins, facts before rules, and last whatever may hold for every term."""
+        unknown = [n for n, term in enumerate(goal) if self._unbound(term)]
+        derived = goal[0] not in BUILT_INS and self.program.derives(goal[0])
+        if goal[0] in BUILT_INS or not unknown:
+            return 0, derived, bool(unknown), goal[0] in BUILT_INS or goal[0] in self.program.functions
+        is_open = any((goal[0], n) in self.program.outline.open for n in unknown)
+        linked = any(var in self.slots for var in variables(goal))
+        return 1, is_open, not linked, len(unknown) == len(goal) - 1, derived, goal is self.extra
+
+    def _next_step(self) -> Step | None:
+        ready = [goal for goal in self.goals if not self._unbound(*self._inputs(goal))]
+        if ready:
+            goal = min(ready, key=self._cost) if len(ready) > 1 else ready[0]
+            self.goals.remove(goal)
+            return self._compute(goal) if goal[0] in BUILT_INS else self._lookup(goal)
+        unbound = [] if self.doomed else self._unbound(*map(self._inputs_literal, self.goals), *self.rule.literals)
+        if not unbound:
+            return None
+        computed = variables(*(term for goal in self.goals for term in goal[1:] if term not in self._inputs(goal)))
+        variable = min(unbound, key=computed.__contains__)
+        self.ranging.add(variable)
+        self.slots[variable] = self.width
+        self.width += 1
+        return Range(variable)
+
+    def _inputs_literal(self, goal: Lit) -> Lit:
+        return goal[0], *self._inputs(goal)
+
+    def _lookup(self, goal: Lit) -> Lookup:
+        unknown = [n for n, term in enumerate(goal) if self._unbound(term)]
+        build = self._builder(tuple(None if n in unknown else term for n, term in enumerate(goal)))
+        built = [n for n, term in enumerate(goal) if n not in unknown and _is_pattern(term)]
+        if not unknown and not built:
+            is_last = self.is_flat and not self._unbound(*self.rule.literals)
+            return Lookup(build, True, None, is_last and goal is not self.extra)
+        if unknown:
+            self.indexed.append((goal[0], tuple(n not in unknown for n in range(len(goal)))))
+        if built and self.program.derives(goal[0]):
+            build = _shallow(build, built, self.start)
+        return Lookup(build, False, self._receive(goal, unknown + built))
+
+    def _compute(self, goal: Lit) -> Compute:
+        otherwise = None if self.doomed or self.ranging.intersection(variables(goal)) else self._otherwise()
+        if goal[0] == "is" and self._unbound(goal[1]):
+            expression = self._builder(("is", goal[2]))
+            accept = self._receive((goal[1],), [0]) or (lambda row: row)
+            return Compute(lambda row: accept((*row, evaluate(expression(row)[1]))), otherwise)
+        build = self._builder(goal)
+        return Compute(lambda row: row if compare(build(row)) else None, otherwise)
+
+    def _otherwise(self) -> Callable[[Row], tuple[Plan, Row]]:
+        known = tuple(slot for slot in self.slots if type(slot) is Var)
+        slots = [self.slots[var] for var in known]
+        rest = _Planner(self.program, self.rule, self.goals, None, doomed=True)
+        plan = rest.plan(("", *known), (True,) * (1 + len(known))) if self.goals else None
+        plan = plan or Plan((), None, (), _nothing, _nothing, _nothing)
+        return lambda row: (plan, (*plan.constants, "", *(row[slot] for slot in slots)))
+
+    def _receive(self, pattern: Lit, places: Iterable[int]) -> Filter | None:
+        """Give slots to the variables of a literal that is appended to the row, and say how to check the rest."""
+        offset, self.width = self.width, self.width + len(pattern)
+        checks: list[tuple[Term, int]] = []
+        for n in places:
+            if type(pattern[n]) is Var and pattern[n] not in self.slots:
+                self.slots[pattern[n]] = offset + n
+            else:
+                checks.append((pattern[n], offset + n))
+        if not checks:
+            return None
+        known = [(var, self.slots[var]) for var in variables(*(t for t, _ in checks)) if var in self.slots]
+        new = self._unbound(*(term for term, _ in checks))
+        self.slots.update((var, self.width + n) for n, var in enumerate(new))
+        self.width += len(new)
+
+        def accept(row: Row) -> Row | None:
+            binding: Binding = {var: row[slot] for var, slot in known}
+            for term, slot in checks:
+                if not match(term, row[slot], binding):
+                    return None
+            return (*row, *[binding[var] for var in new])
+
+        return accept
+
+    def _builder(self, literal: Lit) -> Builder:
+        if is_ground(literal):
+            return lambda _: literal
+        if all(part in self.slots for part in literal):
+            return itemgetter(*(self.slots[part] for part in literal))
+        known = [(var, self.slots[var]) for var in variables(literal)]
+        checked = check_size if literal[0] not in BUILT_INS else lambda term: term
+        return lambda row: checked(substitute(literal, {var: row[slot] for var, slot in known}))
+
+    def _each(self, literals: Sequence[Lit]) -> Builder:
+        builders = [self._builder(literal) for literal in literals]
+        return (lambda row: tuple([build(row) for build in builders])) if builders else _nothing
+
+
+def _is_pattern(term: Term) -> bool:
+    return isinstance(term, tuple) and not is_ground(term)
+
+
+def _shallow(build: Builder, places: list[int], start: slice) -> Builder:
+    def goal(row: Row) -> Goal:
+        built = build(row)
+        if nesting(built) <= max(_DEEP_GOAL, nesting(row[start])):
+            return tuple(built)
+        return tuple(None if n in places else term for n, term in enumerate(built))
+
+    return goal

@@ -1,0 +1,50 @@
+"""The facts and strict rules behind a derivation."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from delpasp.grounding.cone import Cone, derive
+from delpasp.language.clauses import Clause
+from delpasp.language.terms import BUILT_INS
+
+_FACT = -1
+
+
+def proof(
+    cone: Cone, goals: Iterable[int], rules: Collection[int] = (), premises: Collection[int] = ()
+) -> list[Clause]:
+    """The clauses of one shortest derivation of the goals from Π, the defeasible rules and the premises.
+
+    Each clause comes after those that it needs. Built-ins that hold, and the premises, need none.
+    """
+    goals = list(goals)
+    by_head: dict[int, list[int]] = {}
+    for rule in rules:
+        by_head.setdefault(cone.head[rule], []).append(rule)
+    facts: list[tuple[int, int, Collection[int]]] = []
+
+    def rules_for(literal: int) -> list[int]:
+        if literal in premises:
+            return []
+        if cone.grounder.is_fact(cone.literals[literal]):
+            facts.append((_FACT, literal, ()))
+            return []
+        if cone.given[literal]:
+            found = cone.numbered(cone.grounder.instances(cone.literals[literal], cone.grounder.strict))
+            return [rule for rule in found if cone.strict[rule] and all(cone.given[b] for b in cone.body[rule])]
+        return by_head.get(literal) or [rule for rule in cone.rules[literal] if cone.strict[rule]]
+
+    candidates = cone.backward(goals, rules_for, full=True)
+    reasons = derive([*facts, *((rule, cone.head[rule], cone.body[rule]) for rule in candidates)], premises)
+    needed = set(goals)
+    clauses = []
+    for literal, rule in reversed(reasons.items()):
+        if literal not in needed:
+            continue
+        if rule != _FACT:
+            needed.update(cone.body[rule])
+            clauses.append(cone.clause(rule))
+        elif cone.literals[literal][0] not in BUILT_INS:
+            clauses.append(Clause(cone.literal(literal)))
+    return clauses[::-1]

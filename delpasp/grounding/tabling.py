@@ -1,0 +1,255 @@
+"""Goal-directed evaluation of rules, with a table of answers for each goal. Nothing here recurses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from typing import Any
+
+from delpasp.errors import LimitError, ProgramError
+from delpasp.grounding.builtins import Undefined
+from delpasp.grounding.plans import Compute, Lookup, Plan, Row, ground_plan, plan_for
+from delpasp.knowledge.facts import Goal, Mode, mode_of
+from delpasp.knowledge.predicate import Predicate
+from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
+from delpasp.language.terms import Lit, Term
+from delpasp.limits import MAX_CONE, check_time
+
+Instance = tuple[Lit, tuple[Lit, ...], tuple[Lit, ...], Clause]
+"""A ground head, body and assumptions, and the clause of which they are an instance."""
+
+_CHUNK = 2000
+
+
+class Table:
+    """The answers to a goal. While they may still grow, `waiting` holds the joins that want each new one."""
+
+    __slots__ = ("answers", "is_test", "waiting")
+
+    def __init__(self, answers: Iterable[Lit], is_test: bool) -> None:
+        self.answers = dict.fromkeys(answers)
+        self.is_test = is_test
+        self.waiting: list[Task] | None = []
+
+
+Sink = Table | list[Instance] | ProgramError
+"""Where the solutions of a rule go: to a table, to a list of instances, or into raising an error."""
+Task = tuple[Plan, int, list[Row], Clause, Sink]
+
+
+class Context:
+    """What the two evaluators of a grounder share."""
+
+    def __init__(self, program: Program, universe: Callable[[], Collection[Term]]) -> None:
+        self.program = program
+        self.universe = universe
+        self.predicates = _Predicates(program)
+        self.read: list[Hashable] = []
+        """The literals and goals that were consulted, for whoever caches a result."""
+        self.size = 0
+        """The rules and answers found for the present query."""
+        self.limit = MAX_CONE
+
+    def move_to(self, program: Program, names: Iterable[str]) -> None:
+        """Go on with a version that differs only in facts with these names, none of which has been read."""
+        self.program = self.predicates.program = program
+        for name in names:
+            self.predicates.pop(name, None)
+
+    def grown(self, rule: Clause | None) -> None:
+        """Refuse a cone that is past the limit. The program is measured only once the fixed part is used up."""
+        if self.limit == MAX_CONE:
+            blocks = (block.rows for predicate in self.program.predicates() for block in predicate.blocks)
+            rules = (predicate.ground for predicate in self.program.predicates())
+            self.limit += 1 + 4 * (sum(map(len, blocks)) + sum(map(len, rules)))
+        if self.size > self.limit:
+            where = f", most recently from `{rule}`" if rule else ""
+            message = f"the query needs more than {self.limit - 1:,} ground rules and answers{where}; narrow it"
+            raise LimitError(message, rule.span.place if rule and rule.span else None)
+
+
+class _Predicates(dict[str, Predicate]):
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    def __missing__(self, name: str) -> Predicate:
+        predicate = self[name] = self.program.predicate(name)
+        return predicate
+
+
+class Evaluator:
+    """Derives literals from the facts and strict rules alone, or from all rules with `not` skipped."""
+
+    def __init__(self, context: Context, strict: bool) -> None:
+        self.context = context
+        self.strict = strict
+        self.tables: dict[Goal, Table] = {}
+        self._agenda: list[Task] = []
+        self._unfinished: list[Goal] = []
+
+    def answers(self, goal: Goal) -> Collection[Lit]:
+        """Every derivable literal that fits the goal."""
+        self.context.read.append(goal)
+        table = self.tables.get(goal)
+        if table is None:
+            table = self._open(goal)
+            self.run()
+        return table.answers
+
+    def schedule(self, rule: Clause, plan: Plan | None, trigger: Goal, sink: Sink) -> None:
+        if plan is not None:
+            row = plan.accept(plan.constants + trigger) if plan.accept else plan.constants + trigger
+            if row:
+                self._agenda.append((plan, 0, [row], rule, sink))
+
+    def plans(self, name: str, mode: Mode) -> list[tuple[Clause, Plan]]:
+        """The schematic clauses that could answer such a goal, with their plans."""
+        program = self.context.program
+        cached: list[tuple[Clause, Plan]] | None = program.outline.plans.get((name, mode))
+        if cached is None:
+            rules = [rule for rule in program.predicate(name).schematic if len(rule.head) == len(mode)]
+            cached = [(rule, plan) for rule in rules if (plan := plan_for(program, rule, None, mode))]
+            program.outline.plans[name, mode] = cached
+        return cached
+
+    def _open(self, goal: Goal) -> Table:
+        predicate = self.context.predicates[goal[0]]
+        is_test = None not in goal
+        facts = ((goal,) if predicate.has(goal) else ()) if is_test else predicate.select(goal)
+        table = self.tables[goal] = Table(facts, is_test)
+        self._unfinished.append(goal)
+        self.context.size += 1
+        if is_test and facts:
+            return table
+        if predicate.ground:
+            for rule in predicate.ground_rules(goal):
+                if rule.strict or not self.strict:
+                    row = rule.head, rule.assumed, *rule.body
+                    self._agenda.append((ground_plan(len(rule.body)), 0, [row], rule, table))
+        if predicate.schematic:
+            for rule, plan in reversed(self.plans(goal[0], mode_of(goal))):
+                if rule.strict or not self.strict:
+                    self.schedule(rule, plan, goal, table)
+        return table
+
+    def run(self) -> None:
+        """Work until every table is complete. After an error, the incomplete ones are forgotten."""
+        agenda, context = self._agenda, self.context
+        rule, tasks = None, 0
+        try:
+            while agenda:
+                plan, at, rows, rule, sink = agenda.pop()
+                if type(sink) is Table and sink.is_test and sink.answers:
+                    continue
+                steps = plan.steps
+                while rows and at < len(steps):
+                    step = steps[at]
+                    if type(step) is Lookup:
+                        rows = self._look_up(step, plan, at, rows, rule, sink)
+                    elif type(step) is Compute:
+                        rows = self._compute(step, rows, rule)
+                    else:
+                        self._postpone((plan, at, rows[1:], rule, sink))
+                        rows = [(*rows[0], term) for term in context.universe()]
+                    at += 1
+                    tasks += len(rows) >> 4
+                if rows:
+                    self._conclude(plan, rows, rule, sink)
+                tasks += 1
+                if tasks > 200:
+                    tasks = 0
+                    check_time()
+                    if context.size > context.limit:
+                        context.grown(rule)
+        except BaseException as error:
+            for goal in self._unfinished:
+                del self.tables[goal]
+            self._unfinished.clear()
+            agenda.clear()
+            if type(error) is LimitError and not error.place and rule and rule.span:
+                raise LimitError(f"{error.message}; this rule may never stop", rule.span.place) from None
+            raise
+        if self._unfinished:
+            for goal in self._unfinished:
+                self.tables[goal].waiting = None
+            self._unfinished.clear()
+
+    def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
+        context = self.context
+        build, is_test, accept, may_defer = step
+        found: list[Row] = []
+        answers: Collection[Lit]
+        for done, row in enumerate(rows):
+            if len(found) > _CHUNK:
+                self._postpone((plan, at, rows[done:], rule, sink))
+                break
+            goal = build(row)
+            predicate = context.predicates[goal[0]]
+            context.read.append(goal)
+            if predicate.has_strict_rules if self.strict else predicate.has_rules:
+                if may_defer and type(sink) is list:
+                    found.append(row)
+                    continue
+                table = self.tables.get(goal) or self._open(goal)
+                answers = table.answers
+                if table.waiting is not None and not (table.is_test and answers):
+                    table.waiting.append((plan, at, [row], rule, sink))
+            elif is_test or None not in goal:
+                answers = (goal,) if predicate.has(goal) else ()
+            else:
+                answers = predicate.select(goal)
+            if not answers:
+                continue
+            if is_test:
+                found.append(row)
+            else:
+                joined = [row + answer for answer in answers]
+                found += filter(None, map(accept, joined)) if accept else joined
+        return found
+
+    def _postpone(self, task: Task) -> None:
+        """Put rows back in small pieces, so that a large join needs little memory and can be interrupted."""
+        plan, at, rows, rule, sink = task
+        size = max(1, min(_CHUNK, len(rows) // 16))
+        self._agenda += [(plan, at, rows[n : n + size], rule, sink) for n in reversed(range(0, len(rows), size))]
+
+    def _compute(self, step: Compute, rows: list[Row], rule: Clause) -> list[Row]:
+        found = []
+        for row in rows:
+            try:
+                if result := step.apply(row):
+                    found.append(result)
+            except Undefined as undefined:
+                if step.otherwise:
+                    rest, start = step.otherwise(row)
+                    error = ProgramError(f"{undefined}, in `{rule}`", rule.span.place if rule.span else None)
+                    self._agenda.append((rest, 0, [start], rule, error))
+        return found
+
+    def _conclude(self, plan: Plan, rows: list[Row], rule: Clause, sink: Sink) -> None:
+        if isinstance(sink, ProgramError):
+            raise sink
+        predicate = self.context.predicates[rule.head[0]]
+        if predicate.exemptions:
+            rows = [row for row in rows if not _is_excepted(predicate, plan, row, rule)]
+        if isinstance(sink, list):
+            sink += [(plan.head(row), plan.body(row), plan.assumed(row), rule) for row in rows]
+            self.context.size += len(rows)
+            return
+        new = [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers]
+        if new:
+            sink.answers.update(dict.fromkeys(new))
+            self.context.size += len(new)
+            for waiter, at, (row,), waiting_rule, waiting_sink in sink.waiting or ():
+                step: Any = waiter.steps[at]
+                joined = [row] if step.is_test else [row + head for head in new]
+                if step.accept:
+                    joined = list(filter(None, map(step.accept, joined)))
+                self._agenda.append((waiter, at + 1, joined, waiting_rule, waiting_sink))
+
+
+def _is_excepted(predicate: Predicate, plan: Plan, row: Row, rule: Clause) -> bool:
+    head = plan.head(row)
+    return predicate.may_except(head) and predicate.excepts(
+        Clause(head, plan.body(row), plan.assumed(row), rule.strict)
+    )

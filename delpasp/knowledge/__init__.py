@@ -1,0 +1,1 @@
+"""What an agent knows: an immutable, indexed program, and how it is loaded, changed and saved."""

@@ -1,0 +1,80 @@
+"""The fact index.
+
+A *goal* is a literal with None for each argument that is still unknown.
+
+>>> Block(dict.fromkeys([("owns", "ann", "acme"), ("owns", "bo", "zeta")])).select(("owns", "bo", None))
+[('owns', 'bo', 'zeta')]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from itertools import islice
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from delpasp.language.terms import Lit
+from delpasp.limits import check_time
+
+Goal = tuple[Any, ...]
+Mode = tuple[bool, ...]
+"""Which places of a goal are known. The first is the name."""
+
+
+def mode_of(goal: Goal) -> Mode:
+    return tuple([term is not None for term in goal])
+
+
+class Table(NamedTuple):
+    """Where a block of facts came from, if not from program text."""
+
+    name: str
+    arity: int
+    is_file: bool
+
+
+class Block:
+    """Literals with one name, which never change. In a table, each maps to the number of its row."""
+
+    __slots__ = ("_indexes", "rows", "table")
+
+    def __init__(self, rows: Mapping[Lit, Any], table: Table | None = None) -> None:
+        self.rows = rows
+        self.table = table
+        self._indexes: dict[Mode, tuple[Callable[[Goal], Any], dict[Any, Any]]] = {}
+
+    def select(self, goal: Goal) -> Collection[Lit]:
+        """The rows that fit a goal which has an unknown argument."""
+        mode = mode_of(goal)
+        key, index = self._indexes.get(mode) or self.index(mode)
+        found = index.get(key(goal), ())
+        return [found] if found and type(found) is tuple else found
+
+    def index(self, mode: Mode) -> tuple[Callable[[Goal], Any], dict[Any, Any]]:
+        """How to take the key from a goal, and each key's row or list of rows."""
+        if mode not in self._indexes:
+            known = [place for place in range(1, len(mode)) if mode[place]]
+            key = itemgetter(*known or [0])
+            rows: Collection[Lit] = self.rows
+            if set(map(len, rows)) != {len(mode)}:
+                rows = [row for row in rows if len(row) == len(mode)]
+            sample = list(map(key, islice(rows, 1000)))
+            index: dict[Any, Any] = {}
+            if len(set(sample)) == len(sample):
+                index = dict(zip(map(key, rows), rows, strict=True))
+            if len(index) < len(rows):
+                index, remaining = {}, iter(rows)
+                while chunk := list(islice(remaining, 100_000)):
+                    check_time()
+                    for row in chunk:
+                        index.setdefault(key(row), []).append(row)
+            self._indexes[mode] = key, index
+        return self._indexes[mode]
+
+
+def stacked(blocks: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
+    """One more block. Those of one origin and like size are merged, so that there are only ever a few."""
+    alike = [other for other in blocks if other.table == block.table]
+    while alike and len(alike[-1].rows) <= 2 * len(block.rows):
+        block = Block({**block.rows, **alike.pop().rows}, block.table)
+    return (*(other for other in blocks if other.table != block.table), *alike, block)
