@@ -1,0 +1,139 @@
+"""The input of each encoding. Literals and rules are numbered afresh, so that problems of one shape read the same."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from delpasp.asp.solver import Atom, Model, Solver, solve
+from delpasp.grounding.cone import Cone
+
+_MINIMAL = ("--heuristic=Domain", "--enum-mode=domRec")
+_FIRST = ("--heuristic=Berkmin",)  # The default heuristic is quadratic on long chains of choices.
+_SMALLEST = ("--opt-strategy=usc", "--heuristic=Berkmin")
+
+
+class Numbering(dict[int, int]):
+    def __missing__(self, key: int) -> int:
+        number = self[key] = len(self)
+        return number
+
+
+class Region(NamedTuple):
+    """The arguments that have all of some rules and none of some others, and whose closure holds a literal."""
+
+    used: frozenset[int]
+    unused: frozenset[int] = frozenset()
+    holds: int | None = None
+
+
+def _clashes(cone: Cone, literals: Numbering) -> Iterator[str]:
+    for literal, number in literals.items():
+        if literal ^ 1 in literals:
+            if literals[literal ^ 1] > number:
+                yield f"opposite({number},{literals[literal ^ 1]})."
+        elif cone.given[literal ^ 1]:
+            yield f"refuted({number})."
+
+
+class ArgumentProblem:
+    """`arguments.lp` for a claim, the rules that may derive it, and the strict rules that lead on from those."""
+
+    def __init__(self, cone: Cone, claim: int, rules: Sequence[int], consequences: Sequence[int]) -> None:
+        self.literals, self.rules = literals, numbers = Numbering(), Numbering()
+        facts = [f"claim({literals[claim]})."]
+        for name, group in (("rule", rules), ("strict", consequences)):
+            for rule in group:
+                is_new = rule not in numbers
+                number = numbers[rule]
+                facts.append(f"{name}({number},{literals[cone.head[rule]]}).")
+                if is_new:
+                    facts += [f"body({number},{literals[part]})." for part in cone.needs[rule]]
+                    if not cone.strict[rule]:
+                        facts.append(f"defeasible({number}).")
+        for rule in rules:
+            facts += [f"assumes({numbers[rule]},{literals[one]})." for one in cone.assumed[rule] if one in literals]
+        self.facts = "".join([*facts, *_clashes(cone, literals)])
+        self._by_number = list(numbers)
+
+    def decode(self, model: Model) -> frozenset[int]:
+        return frozenset(map(self._by_number.__getitem__, model))
+
+    def derivations(self, limit: int, minimal: bool) -> list[frozenset[int]]:
+        """The defeasible rules of up to so many derivations, or of only the minimal ones."""
+        encodings, options = (("arguments", "minimal"), _MINIMAL) if minimal else (("arguments",), _FIRST)
+        return list(map(self.decode, solve(encodings, self.facts, limit, options)))
+
+
+class ArgumentSolver:
+    """A problem that stays open, so that each search can rule out regions of its own and ask again."""
+
+    def __init__(self, problem: ArgumentProblem, smallest: bool = False) -> None:
+        self._problem = problem
+        self._smallest = smallest
+        encodings, options = (("arguments", "smallest"), _SMALLEST) if smallest else (("arguments",), _FIRST)
+        self._solver = Solver(encodings, problem.facts, options)
+        self._guards: dict[object, tuple[int, int]] = {}
+        self._known = 0
+
+    def derivations(
+        self, known: Sequence[frozenset[int]], search: object, regions: Sequence[Region], limit: int
+    ) -> list[frozenset[int]]:
+        """Derivations that contain no known argument and lie in none of the search's regions. Both lists only grow."""
+        combinations = [self._combination(Region(rules), None) for rules in known[self._known :]]
+        self._known = len(known)
+        assumptions = []
+        if regions:
+            guard, done = self._guards.get(search) or (self._solver.new_guard(), 0)
+            self._guards[search] = guard, len(regions)
+            combinations += [self._combination(region, guard) for region in regions[done:]]
+            assumptions = [guard, *(-other for other, _ in self._guards.values() if other != guard)]
+        elif self._guards:
+            assumptions = [-other for other, _ in self._guards.values()]
+        self._solver.forbid(combinations)
+        if self._smallest:
+            return list(map(self._problem.decode, self._solver.models(0, assumptions)[-1:]))
+        return list(map(self._problem.decode, self._solver.models(limit, assumptions)))
+
+    def _combination(self, region: Region, guard: int | None) -> tuple[list[Atom], list[Atom], int | None]:
+        rules, literals = self._problem.rules, self._problem.literals
+        true = [("step", rules.get(rule, -1)) for rule in region.used]
+        if region.holds is not None:
+            true.append(("closure", literals.get(region.holds, -1)))
+        return true, [("step", rules[rule]) for rule in region.unused if rule in rules], guard
+
+
+def attackers(cone: Cone, point: Iterable[int], candidates: Sequence[int], rules: Iterable[int]) -> list[int]:
+    """`attacks.lp`: the candidates that disagree with a point and its consequences, through these strict rules."""
+    literals = Numbering()
+    facts = [*(f"point({literals[one]})." for one in point), *(f"candidate({literals[one]})." for one in candidates)]
+    for number, rule in enumerate(rules):
+        facts.append(f"strict({number},{literals[cone.head[rule]]}).")
+        facts += [f"body({number},{literals[part]})." for part in cone.needs[rule]]
+    found = {model[0] for model in solve(("attacks",), "".join([*facts, *_clashes(cone, literals)]), 0)}
+    return [one for one in candidates if literals[one] in found]
+
+
+class Derivation(NamedTuple):
+    """One side of a comparison: a claim, and (rule, head, body) for the defeasible and strict rules that lead to it."""
+
+    claim: int
+    defeasible: Sequence[tuple[int, int, Collection[int]]]
+    strict: Sequence[tuple[int, int, Collection[int]]]
+
+
+def counter_example(a: Derivation, candidates: Iterable[int], b: Derivation) -> list[int] | None:
+    """`specificity.lp`: candidates that activate `a` and not `b`, or None if `a` is at least as specific."""
+    literals, numbers = Numbering(), Numbering()
+    facts = [f"candidate({literals[one]})." for one in candidates]
+    sides = [("a", a.claim, [*a.defeasible, *a.strict]), ("b", b.claim, [*b.defeasible, *b.strict])]
+    for side, claim, rules in [*sides, ("g", a.claim, a.strict)]:
+        facts.append(f"claim({side},{literals[claim]}).")
+        for rule, head, body in rules:
+            if rule not in numbers:
+                facts += [f"body({numbers[rule]},{literals[part]})." for part in body]
+            facts.append(f"rule({side},{numbers[rule]},{literals[head]}).")
+    by_number = list(literals)
+    for model in solve(("specificity",), "".join(facts), 1, _FIRST):
+        return [by_number[number] for number in model]
+    return None

@@ -1,0 +1,172 @@
+"""Answers to many queries about a program that may change between them. Work is kept for as long as it is valid."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from delpasp import stats
+from delpasp.dialectics.dialectic import Answer, Criteria, Dialectic
+from delpasp.dialectics.footprints import Footprints
+from delpasp.dialectics.shapes import shape_of
+from delpasp.errors import LimitError, ProgramError
+from delpasp.grounding.grounder import Grounder
+from delpasp.knowledge.program import Program
+from delpasp.language.terms import Lit, Term, Var, atom, complement, in_order, is_ground, subterms
+from delpasp.limits import check_time
+
+_MAX_KEPT = 500_000
+"""About so many literals are kept from earlier queries, or twice as many as the largest query needed."""
+_MAX_SHAPES = 50_000
+_MAX_ARITY = 10
+"""A changed fact is looked up under each of its 2^arity goals. Beyond this, starting afresh is quicker."""
+
+
+class Finding(NamedTuple):
+    answer: Answer
+    is_argued: bool
+    """Whether there is an argument for the literal or against it."""
+
+
+_FACT = Finding(Answer.YES, True)
+
+
+class Reasoner:
+    def __init__(self, program: Program, criteria: Criteria = None) -> None:
+        self.program = program
+        self.criteria = criteria
+        self._has_shapes = all(isinstance(criterion, str) for criterion in criteria or ())
+        self._shapes: dict[Hashable, Finding] = {}
+        self._shapeless: Counter[str] = Counter()
+        self._arities: dict[str, set[int]] = {}
+        self._largest = self._tables = 0
+        self._forget_everything()
+
+    def _forget_everything(self) -> None:
+        self._findings: dict[Lit, tuple[Finding, int]] = {}
+        self._footprints = Footprints()
+        self._absent: set[str] = set()
+        self._has_ranged = False
+        self._dialectic: Dialectic | None = None
+
+    def change(self, program: Program, facts: Collection[Lit] | None) -> None:
+        """Move to a new version, which differs in these ground facts, or in anything at all if there are none."""
+        self.program = program
+        if facts is None:
+            self._shapes.clear()
+            self._shapeless.clear()
+        if facts is None or self._has_ranged or any(f[0] in self._absent or len(f) > _MAX_ARITY for f in facts):
+            self._forget_everything()
+        elif self._footprints.touch(goal for f in facts for goal in product(f[:1], *((t, None) for t in f[1:]))):
+            self._dialectic = None
+        elif self._dialectic:
+            self._dialectic.cone.grounder.context.move_to(program, {fact[0] for fact in facts})
+
+    def finding(self, literal: Lit) -> Finding:
+        """The answer to a ground query."""
+        known = self._findings.get(literal)
+        if known and self._footprints.is_fresh(known[1]):
+            stats.counts["cached answers"] += 1
+            return known[0]
+        dialectic = self._start(literal)
+        grounder = dialectic.cone.grounder
+        try:
+            finding, is_costly = self._find(dialectic, literal)
+        except BaseException:
+            self._dialectic = None
+            raise
+        query = self._finish(grounder, is_costly)
+        if query is not None and finding.is_argued:
+            self._findings[literal] = finding, query
+        return finding
+
+    def _find(self, dialectic: Dialectic, literal: Lit) -> tuple[Finding, bool]:
+        grounder = dialectic.cone.grounder
+        if grounder.is_fact(literal):
+            return _FACT, False
+        shape = self._shape(grounder, literal)
+        finding = self._shapes.get(shape)
+        if finding:
+            stats.counts["cached answers"] += 1
+            return finding, False
+        answer = dialectic.answer(literal)
+        finding = Finding(
+            answer, answer in (Answer.YES, Answer.NO) or dialectic.is_argued(dialectic.cone.number(literal))
+        )
+        if shape is not None and answer is not Answer.UNKNOWN and len(self._shapes) < _MAX_SHAPES:
+            self._shapes[shape] = finding
+        return finding, True
+
+    def _shape(self, grounder: Grounder, literal: Lit) -> Hashable | None:
+        """Shapes pay only for queries that schematic rules answer, and only while most of those cones are small."""
+        name = literal[0]
+        if name not in self._shapeless:
+            predicates = (self.program.predicate(one[0]) for one in (literal, complement(literal)))
+            heads = (rule.head for predicate in predicates for rule in predicate.schematic)
+            self._arities[name] = set(map(len, heads))
+            self._shapeless[name] = 0
+        if not self._has_shapes or len(literal) not in self._arities[name] or self._shapeless[name] > 8:
+            return None
+        try:
+            shape = shape_of(grounder, literal)
+        except (ProgramError, LimitError):  # The search may never reach the place that failed.
+            check_time()
+            shape = None
+        self._shapeless[name] = max(-100, self._shapeless[name] + (1 if shape is None else -1))
+        return shape
+
+    def instances(self, pattern: Lit) -> list[Lit]:
+        """The instances of a literal that could have an argument for or against them, in a fixed order."""
+        grounder = self._start(pattern).cone.grounder
+        try:
+            found = dict.fromkeys(grounder.derivable(pattern))
+            found.update(dict.fromkeys(map(complement, grounder.derivable(complement(pattern)))))
+        finally:
+            self._dialectic = None
+        return in_order(found)
+
+    def atoms(self) -> Iterator[Lit]:
+        """The same for every predicate, without the sign."""
+        patterns: set[Lit] = set()
+        for name in self.program.names():
+            predicate = self.program.predicate(name)
+            sizes = {*map(len, predicate.stored_facts()), *(len(rule.head) for rule in predicate.rules())}
+            patterns.update(atom((name, *(Var(f"X{n}") for n in range(1, size)))) for size in sizes)
+        for pattern in sorted(patterns, key=lambda pattern: (pattern[0], len(pattern))):
+            yield from self.instances(pattern) if len(pattern) > 1 else [pattern]
+
+    def _start(self, query: Lit) -> Dialectic:
+        """The dialectic to use. Once unbound variables have ranged over one query's own terms, it suits no other's."""
+        dialectic = self._dialectic
+        if dialectic:
+            grounder = dialectic.cone.grounder
+            written = grounder.written_terms
+            if written is None or _new_terms(query[1:], written) == _new_terms(grounder.terms, written):
+                grounder.terms = query[1:]
+                grounder.context.size = 0
+                return dialectic
+        self._dialectic = Dialectic(self.program, self.criteria, query[1:])
+        self._dialectic.cone.grounder.absent = self._absent
+        self._tables = 0
+        return self._dialectic
+
+    def _finish(self, grounder: Grounder, is_costly: bool) -> int | None:
+        """Record what the query read, if it left anything behind that a later change could make wrong."""
+        read, tables = grounder.context.read, len(grounder.strict.tables) + len(grounder.defeasible.tables)
+        self._has_ranged = self._has_ranged or grounder.written_terms is not None
+        query = None
+        if is_costly or tables != self._tables:
+            before, self._tables = len(self._footprints), tables
+            query = self._footprints.record(read)
+            self._largest = max(self._largest, len(self._footprints) - before)
+            if len(self._footprints) > _MAX_KEPT + 2 * self._largest:
+                self._forget_everything()
+                query = None
+        read.clear()
+        return query
+
+
+def _new_terms(terms: Iterable[Term], written: Collection[Term]) -> set[Term]:
+    return {term for term in subterms(terms) if is_ground(term) and term not in written}

@@ -1,0 +1,51 @@
+"""The shape of a query's whole cone: everything that its answer depends on, without the names of the literals."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from delpasp.grounding.grounder import Grounder
+from delpasp.language.terms import Lit, complement
+
+MAX_SHAPE = 400
+
+
+def shape_of(grounder: Grounder, query: Lit) -> Hashable | None:
+    """Queries with equal shapes have equal answers. None for a large cone, or one that a `#prefer` speaks of.
+
+    Literals are numbered as they are met. For each, the shape says whether it is a fact, which literal is its
+    complement, and which instances of which clauses derive it. The clause fixes an instance's arrow and priorities.
+    """
+    preferences = grounder.program.preferences
+    has_preferences = bool(preferences)
+    predicates, feeds = grounder.context.predicates, grounder.program.outline.feeds
+    literals = [query, complement(query)]
+    numbers = {literals[0]: 0, literals[1]: 1}
+    shape: list[Hashable] = []
+
+    def number(literal: Lit) -> int:
+        found = numbers.get(literal)
+        if found is None:
+            found = numbers[literal] = len(literals)
+            literals.append(literal)
+        return found
+
+    for literal in literals:
+        is_fact = grounder.is_fact(literal)
+        shape.append(is_fact)
+        predicate = predicates[literal[0]]
+        if not (predicate.has_strict_rules if is_fact else predicate.has_rules):
+            continue
+        instances = grounder.instances(literal)
+        if len(literals) + len(instances) > MAX_SHAPE or (has_preferences and preferences.about(literal)):
+            return None
+        for _, body, assumed, source in instances:
+            shape.append((id(source), *map(number, body), *map(number, assumed)))
+        if instances and not is_fact:
+            other = complement(literal)
+            shape.append((None, number(other)) if grounder.heads(other[0]) else None)
+            if literal[0] in feeds:
+                for instance in grounder.uses(literal):
+                    number(instance[0])
+    grounder.context.read += literals
+    return tuple(shape)

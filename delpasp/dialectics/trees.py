@@ -1,0 +1,63 @@
+"""Dialectical trees, held and marked in networkx."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from delpasp.dialectics.arguments import Arg
+from delpasp.dialectics.defeat import Defeat
+from delpasp.dialectics.dialectic import Dialectic
+from delpasp.dialectics.lines import Line
+from delpasp.errors import LimitError
+from delpasp.limits import MAX_TREE, check_time
+
+if TYPE_CHECKING:
+    import networkx
+
+ROOT = 0
+
+
+def grow(dialectic: Dialectic, root: Arg, children: Callable[[Line], Iterator[Defeat]]) -> networkx.DiGraph[int]:
+    """A tree with one node for each line, numbered depth first from ROOT, and edges from parent to child.
+
+    A node has its `argument`. An edge has its `kind`, proper or blocking, and its `point`, or None for an assumption.
+    """
+    import networkx
+
+    shown = dialectic.shown
+    graph: networkx.DiGraph[int] = networkx.DiGraph()
+    graph.add_node(ROOT, argument=shown[root])
+    line = dialectic.line(root)
+    path = [(ROOT, children(line))]
+    while path:
+        check_time()
+        parent, remaining = path[-1]
+        defeat = next(remaining, None)
+        if defeat is None:
+            path.pop()
+            line.pop()
+            continue
+        node = len(graph)
+        if node >= MAX_TREE:
+            raise LimitError(f"the tree has more than {MAX_TREE:,} nodes, which is the limit; explain shows a part")
+        graph.add_node(node, argument=shown[defeat.attacker])
+        kind = "proper" if defeat.is_proper else "blocking"
+        graph.add_edge(parent, node, kind=kind, point=defeat.point and shown[defeat.point])
+        line.push(defeat)
+        path.append((node, children(line)))
+    return graph
+
+
+def mark(graph: networkx.DiGraph[int]) -> None:
+    """Give each node its `mark`: U if it has no child marked U, and D otherwise."""
+    for node in reversed(range(len(graph))):
+        is_defeated = any(graph.nodes[child]["mark"] == "U" for child in graph.successors(node))
+        graph.nodes[node]["mark"] = "D" if is_defeated else "U"
+
+
+def full_tree(dialectic: Dialectic, root: Arg) -> networkx.DiGraph[int]:
+    """The marked dialectical tree of an argument: a child for every extension of every line."""
+    graph = grow(dialectic, root, dialectic.extensions)
+    mark(graph)
+    return graph

@@ -1,0 +1,154 @@
+"""The mark of a line's last argument, found by a search that stops at the first undefeated reply.
+
+The two procedures below call each other by yielding, so that a long line never deepens Python's stack.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+from delpasp.asp.problems import Region
+from delpasp.dialectics.arguments import Arg, Arguments, Search
+from delpasp.dialectics.defeat import Defeat, Defeats
+from delpasp.dialectics.learning import Learner
+from delpasp.dialectics.lines import Condition, Line, opening
+
+T = TypeVar("T")
+Procedure = Generator[Any, Any, T]
+
+_MAX_GROUNDS = 500
+_REMEMBERED = 4
+
+
+class Grounds:
+    """What a mark owes to the earlier part of its line. The mark holds on any line that provides the same."""
+
+    __slots__ = ("is_known", "moves", "repeats", "side")
+
+    def __init__(self) -> None:
+        self.moves: set[Arg] = set()
+        """The winning side's later moves, which the line must not exclude."""
+        self.repeats: set[frozenset[int]] = set()
+        """Moves of the losing side that were excluded because the line contains them."""
+        self.side: set[int] = set()
+        """Rules of the losing side that excluded its own moves as incoherent."""
+        self.is_known = True
+        """False once there is too much to keep."""
+
+    def include(self, other: Grounds) -> None:
+        self.is_known = self.is_known and other.is_known and len(self.moves) + len(self.repeats) < _MAX_GROUNDS
+        if self.is_known:
+            self.moves |= other.moves
+            self.repeats |= other.repeats
+            self.side |= other.side
+
+    def settle(self, argument: Arg, is_loser: bool) -> frozenset[int]:
+        """Drop what the argument itself provides, and give those of its rules."""
+        provided = {rules for rules in self.repeats if rules <= argument.rules}
+        self.repeats -= provided
+        shared = self.side & argument.rules if is_loser else set()
+        self.side -= shared
+        return frozenset(shared.union(*provided))
+
+    def hold_on(self, line: Line, winner: int) -> bool:
+        """`winner` is any position at which the winning side moves."""
+        return (
+            all(map(line.contains, self.repeats))
+            and all(line.side_uses(winner + 1, rule) for rule in self.side)
+            and not any(line.contains(move.rules) for move in self.moves)
+            and line.conflict(winner, (rule for move in self.moves for rule in move.rules)) is None
+        )
+
+
+class Verdict(NamedTuple):
+    denier: Defeat | None
+    """A child marked U. Without one, the argument is marked U itself."""
+    grounds: Grounds
+    relied_on: frozenset[int]
+    """The argument's own rules that excluded moves further down."""
+
+
+class Warrant:
+    def __init__(self, arguments: Arguments, defeats: Defeats, learner: Learner) -> None:
+        self._arguments = arguments
+        self._defeats = defeats
+        self._learner = learner
+        self._verdicts: dict[tuple[Arg, bool], list[Verdict]] = {}
+        self._last_winner: dict[int, Arg] = {}
+
+    def denier(self, line: Line) -> Defeat | None:
+        """A child marked U of the line's last argument, which is marked U exactly if there is none."""
+        return _run(self._judge(line)).denier
+
+    def undefeated(self, line: Line, search: Search, by_size: bool = False) -> Iterator[Defeat]:
+        """The search's arguments that extend the line, or start it if it is empty, and are marked U there."""
+        candidates = search.by_size() if by_size else search.candidates()
+        while found := _run(self._first_undefeated(line, search, candidates, Grounds())):
+            yield found[0]
+
+    def _judge(self, line: Line) -> Procedure[Verdict]:
+        argument = line.last
+        remembered = self._verdicts.setdefault((argument, line.needs_proper), [])
+        for verdict in remembered:
+            if verdict.grounds.hold_on(line, len(line) - (verdict.denier is None)):
+                return verdict
+        grounds, denier = Grounds(), None
+        for claim in self._defeats.attacks[argument]:
+            search = Search(self._arguments.pools[claim])
+            candidates = search.candidates(self._last_winner.get(claim))
+            if found := (yield from self._first_undefeated(line, search, candidates, grounds)):
+                denier, grounds = found[0], Grounds()
+                grounds.include(found[1])
+                grounds.moves.add(denier.attacker)
+                self._last_winner[claim] = denier.attacker
+                break
+        verdict = Verdict(denier, grounds, grounds.settle(argument, is_loser=denier is not None))
+        if grounds.is_known:
+            remembered[:] = verdict, *remembered[: _REMEMBERED - 1]
+        return verdict
+
+    def _first_undefeated(
+        self, line: Line, search: Search, candidates: Iterator[Arg], grounds: Grounds
+    ) -> Procedure[tuple[Defeat, Grounds] | None]:
+        """The next candidate that is U, with its grounds. Why each one before it failed is added to `grounds`."""
+        pool = search.pool
+        defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
+        for candidate in candidates:
+            region = None
+            learn = not pool.is_complete
+            move = defeat(candidate, line.last) if line.moves else opening(candidate)
+            if move is None:
+                region = self._learner.too_weak(pool, candidate, line) if learn else None
+            elif not (exclusion := line.excludes(move)):
+                line.push(move)
+                verdict: Verdict = yield self._judge(line)
+                line.pop()
+                if verdict.denier is None:
+                    return move, verdict.grounds
+                grounds.include(verdict.grounds)
+                if learn and verdict.grounds.is_known:
+                    later = verdict.grounds.moves
+                    region = self._learner.beaten(pool, move, line, verdict.denier, later, verdict.relied_on)
+            elif exclusion.condition is Condition.REPEATS:
+                grounds.repeats.add(candidate.rules)
+            else:
+                grounds.side |= exclusion.rules - candidate.rules
+                region = Region(exclusion.rules & candidate.rules) if learn else None
+            if region is not None:
+                search.rule_out(region)
+        return None
+
+
+def _run(procedure: Procedure[T]) -> T:
+    stack: list[Procedure[Any]] = [procedure]
+    value: Any = None
+    while stack:
+        try:
+            stack.append(stack[-1].send(value))
+            value = None
+        except StopIteration as finished:
+            stack.pop()
+            value = finished.value
+    result: T = value
+    return result
