@@ -1,0 +1,251 @@
+"""What users hold: an agent, and the results of its queries.
+
+>>> import delpasp
+>>> agent = delpasp.parse("bird(tina). flies(X) -< bird(X). ~flies(X) -< bird(X), hurt(X).")
+>>> agent.query("flies(tina)")
+flies(tina): YES
+>>> agent.add("hurt(tina).")
+>>> list(agent.answers("flies(X)"))
+[flies(tina): NO]
+"""
+
+from __future__ import annotations
+
+import os
+from _thread import RLock
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from delpasp.dialectics.criteria import Criterion, as_argument
+from delpasp.dialectics.dialectic import Answer, Criteria, Dialectic
+from delpasp.dialectics.reasoner import Finding, Reasoner
+from delpasp.errors import Notice, ProgramError, printable
+from delpasp.grounding.assembly import checked, collector_paused, prepare
+from delpasp.knowledge import editing
+from delpasp.knowledge.program import Placed, Program
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.parser import parse_argument
+from delpasp.language.reader import read_query, read_statements
+from delpasp.language.source import FilePath, Source
+from delpasp.language.spelling import Literal, spell
+from delpasp.language.terms import Lit, is_ground, match, variables
+from delpasp.limits import time_limit, within_time
+
+if TYPE_CHECKING:
+    from delpasp.explain.explanation import Explanation, Tree
+    from delpasp.knowledge.tables import Loaded
+
+
+class Result:
+    """The answer to one ground query, as the agent stood when it was asked."""
+
+    __slots__ = ("_criteria", "_pattern", "_program", "answer", "literal")
+
+    def __init__(self, literal: Lit, answer: Answer, reasoner: Reasoner, pattern: Lit | None = None) -> None:
+        self.literal = Literal(literal)
+        self.answer = answer
+        self._program, self._criteria, self._pattern = reasoner.program, reasoner.criteria, pattern
+
+    @property
+    def query(self) -> str:
+        return spell(self.literal)
+
+    @property
+    def bindings(self) -> dict[str, Any]:
+        """The value of each named variable of the query that this is an instance of."""
+        binding: dict[Any, Any] = {}
+        match(self._pattern or self.literal, self.literal, binding)
+        return {variable.name: value for variable, value in binding.items() if "#" not in variable.name}
+
+    def explain(self, full: bool = False, *, timeout: float | None = None) -> Explanation:
+        """Why: the part of the trees that proves the answer, or with `full` all of them."""
+        from delpasp.explain.explanation import explain
+
+        with time_limit(timeout):
+            return explain(self._program, self._criteria, self.literal, self.answer, full)
+
+    def _repr_html_(self) -> str:
+        return self.explain()._repr_html_()
+
+    def __bool__(self) -> bool:
+        return self.answer is Answer.YES
+
+    def __repr__(self) -> str:
+        return f"{self.query}: {self.answer.upper()}"
+
+
+class Agent:
+    """A program, and a way to compare its arguments. `load` and `parse` make one."""
+
+    def __init__(self, program: Program, criteria: Criteria = None, warnings: Iterable[Notice] = ()) -> None:
+        self.warnings = list(warnings)
+        """What was legal but doubtful in loading it, such as rows with empty cells."""
+        self._reasoner = Reasoner(program, criteria)
+        self._explorer: Dialectic | None = None
+        self._lock = RLock()
+
+    @property
+    def program(self) -> Program:
+        """The present version of what the agent knows, which later changes leave as it is."""
+        return self._reasoner.program
+
+    @property
+    def criteria(self) -> Sequence[str | Criterion]:
+        return self._reasoner.criteria or self.program.policy.criteria
+
+    def with_program(self, program: Program) -> Agent:
+        """Another agent, which compares arguments as this one does."""
+        return Agent(program, self._reasoner.criteria)
+
+    def copy(self) -> Agent:
+        """An independent agent that knows the same. This takes no time, however large it is."""
+        return self.with_program(self.program)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, _: object) -> Agent:
+        return self.copy()
+
+    def query(self, literal: str | Lit, *, timeout: float | None = None) -> Result:
+        """The answer for a ground literal."""
+        query = ground_literal(literal)
+        with self._lock:
+            if timeout is None:
+                return Result(query, self._reasoner.finding(query).answer, self._reasoner)
+            with time_limit(timeout):
+                return self.query(query)
+
+    def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
+        """Each instance of the literal that has an argument for or against it; with no literal, every such atom."""
+        results = self._answers(None if literal is None else as_literal(literal))
+        return results if timeout is None else within_time(results, timeout)
+
+    def _answers(self, pattern: Lit | None) -> Iterator[Result]:
+        if pattern is not None and is_ground(pattern):
+            yield self.query(pattern)
+            return
+        for literal in self.candidates(pattern):
+            answer, is_argued = self.finding(literal)
+            if is_argued:
+                yield Result(literal, answer, self._reasoner, pattern)
+
+    def candidates(self, pattern: Lit | None) -> list[Lit]:
+        """The literals that `answers` goes through: those that can be derived, or whose complements can."""
+        with self._lock, collector_paused():
+            return list(self._reasoner.atoms()) if pattern is None else self._reasoner.instances(pattern)
+
+    def finding(self, literal: Lit) -> Finding:
+        """The bare answer for a ground literal, and whether there is any argument for or against it."""
+        with self._lock:
+            return self._reasoner.finding(literal)
+
+    def arguments(self, literal: str | Lit, *, timeout: float | None = None) -> Iterator[Argument]:
+        """The arguments for a literal or its instances. Each is found when it is asked for."""
+        return within_time(self._arguments(as_literal(literal)), timeout)
+
+    def _arguments(self, pattern: Lit) -> Iterator[Argument]:
+        dialectic = Dialectic(self.program, self._reasoner.criteria, pattern[1:])
+        for claim in self.candidates(pattern) if variables(pattern) else [pattern]:
+            for argument in dialectic.arguments.pools[dialectic.cone.number(claim)]:
+                yield as_argument(dialectic.cone, argument)
+
+    def tree(self, argument: Argument | str, *, timeout: float | None = None) -> Tree:
+        """The full, marked dialectical tree of one of the agent's arguments."""
+        from delpasp.dialectics.trees import full_tree
+        from delpasp.explain.explanation import Tree
+
+        wanted = parse_argument(argument) if isinstance(argument, str) else argument
+        with self._lock, time_limit(timeout):
+            dialectic, self._explorer = self._explorer, None
+            if dialectic is None or dialectic.cone.grounder.terms != wanted.claim[1:]:
+                dialectic = Dialectic(self.program, self._reasoner.criteria, wanted.claim[1:])
+            root = dialectic.find(wanted)
+            if root is None:
+                raise ProgramError(f"{wanted} is not an argument of this agent; take one from arguments()")
+            tree = Tree(full_tree(dialectic, root))
+            self._explorer = dialectic
+            return tree
+
+    def add(self, text: str, *, timeout: float | None = None) -> None:
+        """Add statements. If any is refused, the agent stays as it was."""
+        with self._lock, time_limit(timeout):
+            statements = self._statements(text, "<added>")
+            self._change(editing.add(self.program, statements), statements, gains=True)
+
+    def retract(self, text: str, *, timeout: float | None = None) -> None:
+        """Remove statements, or ground instances of rules. If any is refused, the agent stays as it was."""
+        with self._lock, time_limit(timeout):
+            statements = self._statements(text, "<retracted>")
+            self._change(editing.retract(self.program, statements), statements, gains=False)
+
+    def _statements(self, text: str, name: str) -> Sequence[Placed]:
+        return read_statements(Source(text, name), self.program.functions)
+
+    def _change(self, program: Program, statements: Sequence[Placed], gains: bool) -> None:
+        clauses = [statement for statement, _ in statements if isinstance(statement, Clause)]
+        only_clauses = len(clauses) == len(statements)
+        if gains or not only_clauses:
+            checked(program, clauses if only_clauses else None)
+        only_facts = only_clauses and all(one.is_fact and one.is_ground and not one.label for one in clauses)
+        self._reasoner.change(program, [clause.head for clause in clauses] if only_facts else None)
+        self._explorer = None
+
+    def add_facts(self, predicate: str, rows: Iterable[Any], *, timeout: float | None = None) -> None:
+        """Add one fact for each tuple of values. A row that holds None or an empty string gives none."""
+        from delpasp.knowledge.tables import from_rows
+
+        with time_limit(timeout), collector_paused():
+            self._add_table(from_rows(predicate, rows))
+
+    def add_table(
+        self,
+        predicate: str,
+        location: FilePath,
+        *,
+        header: bool = True,
+        encoding: str | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Add the rows of `file.csv`, `file.csv:column,column` or `file.db:table`."""
+        from delpasp.knowledge.tables import from_file
+
+        with time_limit(timeout), collector_paused():
+            self._add_table(from_file(predicate, os.fspath(location), header, encoding))
+
+    def _add_table(self, table: Loaded) -> None:
+        with self._lock:
+            facts = table.block.rows if len(table.block.rows) < 1000 else None
+            program = checked(
+                self.program.with_table(table.name, table.block), None if facts is None else map(Clause, facts)
+            )
+            if facts is None:
+                prepare(program)
+            self._reasoner.change(program, facts)
+            self._explorer = None
+            self.warnings += table.notices
+
+    def to_text(self, *, tables: bool = False, canonical: bool = False) -> str:
+        """The program as it was written, with its changes. `tables` adds their rows; `canonical` drops the layout."""
+        from delpasp.knowledge.saving import to_text
+
+        return to_text(self.program, tables=tables, canonical=canonical)
+
+    def save(self, path: FilePath, *, tables: bool = False) -> None:
+        """Write `to_text()` to a file, which is replaced all at once or not at all."""
+        from delpasp.knowledge.saving import write_file
+
+        write_file(path, self.to_text(tables=tables), self.program.written.source.encoding)
+
+    def __repr__(self) -> str:
+        return f"<Agent from {printable(self.program.written.source.name)}>"
+
+
+def as_literal(literal: str | Lit) -> Lit:
+    return read_query(literal) if isinstance(literal, str) else tuple(literal)
+
+
+def ground_literal(literal: str | Lit) -> Lit:
+    query = as_literal(literal)
+    if not is_ground(query):
+        raise ProgramError(f"{spell(query)} has variables; put constants in their place, or list its answers()")
+    return query

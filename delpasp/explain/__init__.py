@@ -1,0 +1,1 @@
+"""Why an answer holds: as sentences, trees, pictures and exports."""

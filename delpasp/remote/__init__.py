@@ -1,0 +1,1 @@
+"""Work beyond one process: batches on many workers, and an expert over HTTP."""

@@ -1,0 +1,102 @@
+"""Many queries, or many programs: the same tasks in this process, in several, or on a cluster, in a stable order."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from delpasp.agent import Agent
+from delpasp.errors import DelpError, LimitError, Notice
+from delpasp.language.source import Source
+from delpasp.language.spelling import spell
+from delpasp.language.terms import Lit, is_ground
+from delpasp.limits import check_time, time_limit
+from delpasp.loading import build
+
+if TYPE_CHECKING:
+    from delpasp.knowledge.tables import Loaded
+
+
+class Recipe(NamedTuple):
+    """All that it takes to build an agent on another machine."""
+
+    source: Source
+    criterion: Sequence[str] | None
+    tables: Sequence[Loaded]
+
+    def agent(self) -> Agent:
+        return build(self.source, self.criterion, self.tables)
+
+
+class Question(NamedTuple):
+    literal: Lit
+    is_listed: bool = False
+    """It came from listing instances, and is reported only if it has an argument for or against it."""
+
+
+class Reply(NamedTuple):
+    """An answer or an error for one query. With no query, it is an error or a warning about the whole program."""
+
+    query: str | None
+    answer: str | None
+    seconds: float = 0.0
+    problem: DelpError | Notice | None = None
+
+
+def questions(agent: Agent, queries: Iterable[Lit | None], timeout: float | None) -> Iterator[Question | Reply]:
+    """Ground queries as they are, and the instances of the others. None stands for every atom."""
+    for query in queries:
+        if query is not None and is_ground(query):
+            yield Question(query)
+            continue
+        try:
+            with time_limit(timeout):
+                candidates = agent.candidates(query)
+        except LimitError as error:
+            yield _limit_reached(spell(query) if query else None, error, timeout)
+        else:
+            yield from (Question(literal, True) for literal in candidates)
+
+
+def replies(agent: Agent, asked: Iterable[Question | Reply], timeout: float | None) -> Iterator[Reply]:
+    """Answer each question. With a timeout for each, one that reaches a limit is marked and the rest go on."""
+    for question in asked:
+        if isinstance(question, Reply):
+            yield question
+            continue
+        start = time.perf_counter()
+        check_time()
+        try:
+            if timeout is None:
+                answer, is_argued = agent.finding(question.literal)
+            else:
+                with time_limit(timeout):
+                    answer, is_argued = agent.finding(question.literal)
+        except LimitError as error:
+            yield _limit_reached(spell(question.literal), error, timeout)._replace(seconds=time.perf_counter() - start)
+        else:
+            if is_argued or not question.is_listed:
+                yield Reply(spell(question.literal), answer, time.perf_counter() - start)
+
+
+def _limit_reached(query: str | None, error: LimitError, timeout: float | None) -> Reply:
+    check_time()
+    if timeout is None:
+        raise error
+    return Reply(query, None, problem=error)
+
+
+def program_replies(
+    recipe: Recipe | DelpError, queries: Sequence[Lit | None], timeout: float | None
+) -> Iterator[Reply]:
+    """One program of many, whose failure does not stop the others."""
+    try:
+        if isinstance(recipe, DelpError):
+            raise recipe
+        agent = recipe.agent()
+        yield from (Reply(None, None, problem=notice) for notice in agent.warnings)
+        yield from replies(agent, questions(agent, queries, timeout), timeout)
+    except DelpError as error:
+        check_time()
+        yield Reply(None, None, problem=error)
