@@ -18,16 +18,33 @@ if TYPE_CHECKING:
 ROOT = 0
 
 
+def plant(dialectic: Dialectic, root: Arg) -> networkx.DiGraph[int]:
+    """A tree that has only its root."""
+    import networkx
+
+    graph: networkx.DiGraph[int] = networkx.DiGraph()
+    graph.add_node(ROOT, argument=dialectic.shown[root])
+    return graph
+
+
+def add_child(dialectic: Dialectic, graph: networkx.DiGraph[int], parent: int, defeat: Defeat) -> int:
+    """Put a defeater below a node, and give its number."""
+    node, shown = len(graph), dialectic.shown
+    graph.add_node(node, argument=shown[defeat.attacker])
+    graph.add_edge(parent, node, kind=kind_of(defeat), point=defeat.point and shown[defeat.point])
+    return node
+
+
+def kind_of(defeat: Defeat) -> str:
+    return "proper" if defeat.is_proper else "blocking"
+
+
 def grow(dialectic: Dialectic, root: Arg, children: Callable[[Line], Iterator[Defeat]]) -> networkx.DiGraph[int]:
     """A tree with one node for each line, numbered depth first from ROOT, and edges from parent to child.
 
     A node has its `argument`. An edge has its `kind`, proper or blocking, and its `point`, or None for an assumption.
     """
-    import networkx
-
-    shown = dialectic.shown
-    graph: networkx.DiGraph[int] = networkx.DiGraph()
-    graph.add_node(ROOT, argument=shown[root])
+    graph = plant(dialectic, root)
     line = dialectic.line(root)
     path = [(ROOT, children(line))]
     while path:
@@ -38,12 +55,9 @@ def grow(dialectic: Dialectic, root: Arg, children: Callable[[Line], Iterator[De
             path.pop()
             line.pop()
             continue
-        node = len(graph)
-        if node >= MAX_TREE:
+        if len(graph) >= MAX_TREE:
             raise LimitError(f"the tree has more than {MAX_TREE:,} nodes, which is the limit; explain shows a part")
-        graph.add_node(node, argument=shown[defeat.attacker])
-        kind = "proper" if defeat.is_proper else "blocking"
-        graph.add_edge(parent, node, kind=kind, point=defeat.point and shown[defeat.point])
+        node = add_child(dialectic, graph, parent, defeat)
         line.push(defeat)
         path.append((node, children(line)))
     return graph

@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from delpasp.cli.options import Loader, bounded, json_option, program_options, timeout_option
+from delpasp.errors import ProgramError
+from delpasp.language.reader import read_query
+from delpasp.language.spelling import spell
+from delpasp.language.terms import is_ground
+
+_FORMATS = ("text", "json", "dot", "mermaid", "svg", "html")
+_COLOURS = {"YES": "green", "U": "green", "NO": "red", "D": "red", "UNDECIDED": "yellow"}
+
+
+@click.command()
+@click.argument("program")
+@click.argument("literal")
+@click.option("--format", "-f", type=click.Choice(_FORMATS), help="[default: as the name of the file says, or text]")
+@json_option
+@click.option("--output", "-o", metavar="FILE", help="Write to this file.")
+@click.option("--full", is_flag=True, help="Show every argument and defeater, and those that a line excludes.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Show about so many nodes.  [default: 100, or 400 with --full]",
+)
+@program_options
+@timeout_option
+def explain(
+    program: str,
+    literal: str,
+    format: str | None,
+    as_json: bool,
+    output: str | None,
+    full: bool,
+    limit: int | None,
+    timeout: float | None,
+    **options: Any,
+) -> None:
+    """Say why a query has its answer."""
+    from delpasp.explain import explanation
+
+    if as_json and format not in (None, "json"):
+        raise click.UsageError(f"--json and --format {format} ask for different things; give one of them")
+    format = "json" if as_json else format or explanation.format_for(output or "")
+    query = read_query(literal)
+    if not is_ground(query):
+        raise ProgramError(f"{spell(query)} has variables; explain one of the instances that `delpasp query` lists")
+    with bounded(timeout):
+        agent = Loader(**options).agent(program)
+        why = explanation.explain(agent.program, agent.criteria, query, agent.query(query).answer, full, limit)
+        if output not in (None, "-"):
+            why.save(output, format)
+            return
+        text = _for_terminal(why.to_text(_paint)) if format == "text" else why.render(format).encode()
+    click.echo(text, nl=False)
+
+
+def _paint(word: str) -> str:
+    """click drops the colour when standard output is no terminal."""
+    return word if os.environ.get("NO_COLOR") else click.style(word, fg=_COLOURS.get(word), bold=True)
+
+
+def _for_terminal(text: str) -> str:
+    from delpasp.explain.outline import PLAIN_BRANCHES
+
+    try:
+        "".join(map(chr, PLAIN_BRANCHES)).encode(sys.stdout.encoding)
+    except UnicodeEncodeError:
+        return text.translate(PLAIN_BRANCHES)
+    return text

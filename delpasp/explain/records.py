@@ -1,0 +1,113 @@
+"""Accounts and trees as JSON values. A tree is a flat list of nodes, so that depth costs no nesting."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from delpasp.dialectics.trees import ROOT
+from delpasp.explain.account import Account
+from delpasp.explain.cards import Names
+from delpasp.explain.citations import Citation, cite
+from delpasp.explain.gaps import Gap, Lack
+from delpasp.explain.reasons import Attack, Reason
+from delpasp.explain.sentences import cut_notice, passages
+from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Argument
+
+if TYPE_CHECKING:
+    import networkx
+
+Record = dict[str, Any]
+
+
+def account_record(account: Account) -> Record:
+    program, names = account.program, account.names
+    return {
+        "query": str(account.literal),
+        "answer": account.answer.value,
+        "full": account.full,
+        "cut": account.is_cut,
+        "sentences": [one.text for passage in passages(account) for one in passage.sentences] + cut_notice(account),
+        "sides": [
+            {
+                "claim": str(side.claim),
+                "trees": [tree_record(tree, names, account.reasons) for tree in side.trees],
+                "more_arguments": side.has_more,
+                "no_argument": side.lack and _lack(program, side.lack),
+            }
+            for side in account.sides
+        ],
+        "arguments": {
+            names[argument]: argument_record(argument) | {"steps": [_citation(cite(program, one)) for one in steps]}
+            for argument, steps in account.steps.items()
+        },
+        "suggestions": list(account.suggestions),
+    }
+
+
+def argument_record(argument: Argument) -> Record:
+    return {"claim": str(argument.claim), "rules": list(map(str, argument.rules))}
+
+
+def tree_record(graph: networkx.DiGraph[int], names: Names, reasons: Mapping[Attack, Reason]) -> Record:
+    def attack(attacker: Argument, target: Argument, point: Argument | None, kind: str | None) -> Record:
+        record = {"kind": kind, "point": point and argument_record(point)}
+        reason = reasons.get(Attack(attacker, target, point))
+        return record | {"reason": _reason(reason)} if reason else record
+
+    nodes = []
+    for number, node in graph.nodes.items():
+        argument, parent = node["argument"], next(graph.predecessors(number), None)
+        record = {"id": number, "parent": parent, "argument": names[argument], "mark": node["mark"]}
+        if parent is not None:
+            edge = graph.edges[parent, number]
+            record |= attack(argument, graph.nodes[parent]["argument"], edge["point"], edge["kind"])
+        record["cut"] = node.get("cut", False)
+        if node.get("rejected") or node.get("unlisted"):
+            record["more_rejected"] = node["unlisted"]
+            record["rejected"] = [
+                {
+                    "argument": names[one.argument],
+                    "condition": one.condition.value if one.condition else "too-weak",
+                    "earlier": [names[earlier] for earlier in one.earlier],
+                    **attack(one.argument, argument, one.point, one.kind),
+                }
+                for one in node["rejected"]
+            ]
+        nodes.append(record)
+    return {"mark": graph.nodes[ROOT]["mark"], "nodes": nodes}
+
+
+def _reason(reason: Reason) -> Record:
+    record: Record = {"by": reason.by, "text": reason.text, "citations": list(map(_citation, reason.citations))}
+    if reason.evidence:
+        record["evidence"] = {"preferred": list(reason.evidence[0]), "other": list(reason.evidence[1])}
+    return record | {"conflict": _reason(reason.conflict)} if reason.conflict else record
+
+
+def _citation(citation: Citation) -> Record:
+    record: Record = {"text": citation.text, "kind": citation.kind}
+    if citation.label:
+        record["label"] = citation.label
+    if place := citation.place:
+        record |= {"file": place.file, "line" if place.column else "row": place.line}
+    return record
+
+
+def _lack(program: Program, lack: Lack) -> Record:
+    return {"gaps": [_gap(program, gap) for gap in lack.gaps], "missing": list(map(str, lack.missing))}
+
+
+def _gap(program: Program, gap: Gap) -> Record:
+    closest = [
+        {
+            "rule": _citation(cite(program, miss.rule)),
+            "lacks": list(map(str, miss.lacks)),
+            "denied_assumptions": list(map(str, miss.denied)),
+            "exception": miss.exception and _citation(miss.exception),
+        }
+        for miss in gap.misses
+    ]
+    clash = gap.clash and {"literal": str(gap.clash), "steps": list(map(_citation, gap.steps))}
+    return {"literal": str(gap.literal), "closest": closest, "more_rules": gap.more, "clash": clash}
