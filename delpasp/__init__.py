@@ -1,5 +1,8 @@
 """Defeasible Logic Programming on clingo, with sessions in which a client agent learns from an expert."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from delpasp.agent import Agent, Result
 from delpasp.dialectics.criteria import Criterion
 from delpasp.dialectics.dialectic import Answer
@@ -16,22 +19,60 @@ from delpasp.language.clauses import Argument, Clause
 from delpasp.language.spelling import Literal
 from delpasp.loading import load, parse
 
+if TYPE_CHECKING:
+    from delpasp.consultation import Outcome, Session, consult
+    from delpasp.explain.explanation import Explanation, Tree
+    from delpasp.session.moves import Move, Strategy
+    from delpasp.session.state import Change, State, Status, Step
+    from delpasp.session.transcript import Transcript, load_transcript
+
 __version__ = "0.1.0"
+
+_ON_DEMAND = {
+    "explain.explanation": ("Explanation", "Tree"),
+    "consultation": ("Outcome", "Session", "consult"),
+    "session.moves": ("Move", "Strategy"),
+    "session.state": ("Change", "State", "Status", "Step"),
+    "session.transcript": ("Transcript", "load_transcript"),
+}
+
+
+def __getattr__(name: str) -> object:
+    """Explanations and sessions are imported when they are first used, so that a plain query starts sooner."""
+    for module, names in _ON_DEMAND.items():
+        if name in names:
+            return getattr(import_module(f"delpasp.{module}"), name)
+    raise AttributeError(f"module 'delpasp' has no attribute {name!r}")
+
+
 __all__ = [
     "Agent",
     "Answer",
     "Argument",
+    "Change",
     "Clause",
     "Criterion",
     "DataError",
     "DelpError",
     "DelpSyntaxError",
     "ExpertError",
+    "Explanation",
     "LimitError",
     "Literal",
+    "Move",
+    "Outcome",
     "ProgramError",
     "Result",
+    "Session",
+    "State",
+    "Status",
+    "Step",
+    "Strategy",
     "TimeLimitError",
+    "Transcript",
+    "Tree",
+    "consult",
     "load",
+    "load_transcript",
     "parse",
 ]

@@ -20,6 +20,8 @@ MAX_CONE = 1_000_000
 """How many ground rules and derived literals one query may need, beyond four for each clause of the program."""
 MAX_TREE = 1_000_000
 """How many nodes a full tree may have."""
+MAX_STEPS = 100_000
+"""How many transitions a session may take."""
 
 _deadline: ContextVar[tuple[float, float] | None] = ContextVar("deadline", default=None)
 

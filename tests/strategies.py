@@ -107,6 +107,8 @@ class Schematic(NamedTuple):
 
     source: str
     ground: Ground
+    dormant: set
+    """The text of the instances that can never fire, which `ground` leaves out."""
 
     def text(self):
         return self.source
@@ -164,6 +166,12 @@ def with_variables(rng):
         if len(live[1]) <= 13 and len(live[0]) <= 5:
             break
     source = [*facts, *(one.text("<-") for one in strict), *(f"r{n}: {one.text()}" for n, one in enumerate(defeasible))]
+    dormant = {
+        one.text(arrow)
+        for rules, arrow in zip(grounded, ("<-", "-<"), strict=True)
+        for one in rules
+        if not one.body <= derivable
+    }
     for rules, arrow in zip(live, ("<-", "-<"), strict=True):
         if rules and rng.random() < 0.2:
             source.append(f"#except {rules.pop(rng.randrange(len(rules))).text(arrow)}")
@@ -175,7 +183,7 @@ def with_variables(rng):
     source.append(f"#criterion {', '.join(criteria)}")
     facts += [*built_ins, *(one.head for one in live[0] if not one.body)]
     ground = Ground(tuple(facts), tuple(one for one in live[0] if one.body), tuple(live[1]), outranks, (), criteria)
-    return Schematic("".join(f"{statement}.\n" for statement in source), ground)
+    return Schematic("".join(f"{statement}.\n" for statement in source), ground, dormant)
 
 
 def queries(oracle):

@@ -22,6 +22,8 @@ class Closure:
         """Each literal, and the rule that gave it."""
         self.assumed: dict[int, int] = {}
         """Each L for which a rule says `not L`, and that rule."""
+        self.clash: list[int] = []
+        """After a failure: the complementary pair, or the literal that is both derived and assumed not to be."""
 
     def size(self) -> tuple[int, int]:
         return len(self.held), len(self.assumed)
@@ -60,7 +62,7 @@ class Closure:
         return None
 
     def _blame(self, literals: list[int], rules: list[int]) -> frozenset[int]:
-        seen = set(literals)
+        self.clash, seen = literals.copy(), set(literals)
         for literal in literals:
             rule = self.held.get(literal, PREMISE)
             if rule == PREMISE:

@@ -5,17 +5,15 @@ The two procedures below call each other by yielding, so that a long line never 
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg, Arguments, Search
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.learning import Learner
 from delpasp.dialectics.lines import Condition, Line, opening
-
-T = TypeVar("T")
-Procedure = Generator[Any, Any, T]
+from delpasp.stackless import Procedure, run
 
 _MAX_GROUNDS = 500
 _REMEMBERED = 4
@@ -79,12 +77,12 @@ class Warrant:
 
     def denier(self, line: Line) -> Defeat | None:
         """A child marked U of the line's last argument, which is marked U exactly if there is none."""
-        return _run(self._judge(line)).denier
+        return run(self._judge(line)).denier
 
     def undefeated(self, line: Line, search: Search, by_size: bool = False) -> Iterator[Defeat]:
         """The search's arguments that extend the line, or start it if it is empty, and are marked U there."""
         candidates = search.by_size() if by_size else search.candidates()
-        while found := _run(self._first_undefeated(line, search, candidates, Grounds())):
+        while found := run(self._first_undefeated(line, search, candidates, Grounds())):
             yield found[0]
 
     def _judge(self, line: Line) -> Procedure[Verdict]:
@@ -138,17 +136,3 @@ class Warrant:
             if region is not None:
                 search.rule_out(region)
         return None
-
-
-def _run(procedure: Procedure[T]) -> T:
-    stack: list[Procedure[Any]] = [procedure]
-    value: Any = None
-    while stack:
-        try:
-            stack.append(stack[-1].send(value))
-            value = None
-        except StopIteration as finished:
-            stack.pop()
-            value = finished.value
-    result: T = value
-    return result

@@ -13,8 +13,11 @@ from typing import Any
 from delpasp.errors import LimitError
 from delpasp.language.numbers import ratio
 from delpasp.language.spelling import MOD, is_operation, spell
-from delpasp.language.terms import Lit, Term
+from delpasp.language.terms import Lit, Term, Var
 from delpasp.limits import MAX_TERM_SIZE
+
+STRANGERS = {(f"\0{name}",): Var(name) for name in "XYZ"}
+"""Terms that no program has, which stand for all those that a query could bring. No order holds for them."""
 
 _ORDERS = {"<": operator.lt, "=<": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {

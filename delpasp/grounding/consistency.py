@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from delpasp.errors import ProgramError
+from delpasp.grounding.builtins import STRANGERS
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.plans import plan_for
@@ -12,16 +13,30 @@ from delpasp.grounding.proofs import proof
 from delpasp.grounding.tabling import Instance
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.spelling import spell
-from delpasp.language.terms import Lit, atom, complement, opposite
+from delpasp.language.terms import Lit, Term, atom, complement, opposite
 
-ANYTHING = "#anything"
-"""A term that no program has, which stands for all those that a query could bring."""
 _SHOWN = 12
 
 
 def strict_cone(program: Program) -> Cone:
-    return Cone(Grounder(program, [ANYTHING]))
+    return Cone(Grounder(program, STRANGERS))
+
+
+def generic_cone(program: Program) -> Cone:
+    """A cone whose unbound variables take only strangers, so that what holds in it holds for every term."""
+    cone = strict_cone(program)
+    cone.grounder.range_over(STRANGERS)
+    return cone
+
+
+def generalised(clause: Clause) -> Clause:
+    """The clause with variables in place of the strangers."""
+
+    def general(term: Term) -> Term:
+        return STRANGERS.get(term) or (tuple(map(general, term)) if isinstance(term, tuple) else term)
+
+    head, body, assumed = general((clause.head, clause.body, clause.assumed))
+    return Clause(head, body, assumed, clause.strict)
 
 
 def clashes(cone: Cone) -> Iterator[Lit]:
@@ -77,18 +92,19 @@ def contradiction(cone: Cone, literal: Lit) -> ProgramError:
     """The refusal that shows both derivations. It points to the clause that stands last."""
     program = cone.grounder.program
     lines, places = [], []
-    for side in (atom(literal), complement(atom(literal))):
-        clauses = proof(cone, [cone.number(side)])
-        lines.append(f"{spell(side)} follows from")
+    sides = atom(literal), complement(atom(literal))
+    for side in sides:
+        clauses = proof(cone, [cone.number(side)]) or []
+        lines.append(f"{generalised(Clause(side))} follows from")
         if len(clauses) > _SHOWN:
             lines.append(f"  {len(clauses) - _SHOWN} earlier clauses, and")
         for clause in clauses[-_SHOWN:]:
             place = program.place(clause)
             places += [place] if place else []
-            lines.append(f"  {clause}.{f'  ({place})' if place else ''}")
-    pair = f"{spell(atom(literal))} and {spell(complement(atom(literal)))}"
+            lines.append(f"  {generalised(clause)}.{f'  ({place})' if place else ''}")
+    pair = " and ".join(str(generalised(Clause(side))) for side in sides)
     message = f"the facts and strict rules contradict each other on {pair}; remove a clause, or make a rule defeasible"
-    text = "\n".join([message, *lines]).replace(spell(ANYTHING), "_")
+    text = "\n".join([message, *lines])
     main = program.written.source.name
     return ProgramError(
         text, max(places, key=lambda place: (place.file != main, place.line, place.column), default=None)

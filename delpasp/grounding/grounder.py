@@ -123,6 +123,10 @@ class Grounder:
             return answers
         return (literal for literal in answers if match(pattern, literal, {}))
 
+    def range_over(self, terms: Collection[Term]) -> None:
+        """Let unbound variables take these terms alone."""
+        self._universe = terms
+
     def universe(self) -> Collection[Term]:
         """Every ground term of the program, its tables and the query, and those that rules compute from them."""
         if self._universe is None:

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from delpasp.grounding.cone import Cone, derive
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import BUILT_INS
 
+Usable = Callable[[Clause], bool] | None
+
 _FACT = -1
 
 
 def proof(
-    cone: Cone, goals: Iterable[int], rules: Collection[int] = (), premises: Collection[int] = ()
-) -> list[Clause]:
+    cone: Cone, goals: Iterable[int], rules: Collection[int] = (), premises: Collection[int] = (), usable: Usable = None
+) -> list[Clause] | None:
     """The clauses of one shortest derivation of the goals from Π, the defeasible rules and the premises.
 
-    Each clause comes after those that it needs. Built-ins that hold, and the premises, need none.
+    Each clause comes after those that it needs. Built-ins that hold, and the premises, need none. The result is
+    None if the usable clauses give no derivation.
     """
     goals = list(goals)
     by_head: dict[int, list[int]] = {}
@@ -27,7 +30,8 @@ def proof(
     def rules_for(literal: int) -> list[int]:
         if literal in premises:
             return []
-        if cone.grounder.is_fact(cone.literals[literal]):
+        fact = cone.literals[literal]
+        if cone.grounder.is_fact(fact) and (usable is None or fact[0] in BUILT_INS or usable(Clause(fact))):
             facts.append((_FACT, literal, ()))
             return []
         if cone.given[literal]:
@@ -35,8 +39,13 @@ def proof(
             return [rule for rule in found if cone.strict[rule] and all(cone.given[b] for b in cone.body[rule])]
         return by_head.get(literal) or [rule for rule in cone.rules[literal] if cone.strict[rule]]
 
-    candidates = cone.backward(goals, rules_for, full=True)
+    def usable_rules(literal: int) -> list[int]:
+        return [rule for rule in rules_for(literal) if usable is None or usable(cone.clause(rule))]
+
+    candidates = cone.backward(goals, usable_rules, full=True)
     reasons = derive([*facts, *((rule, cone.head[rule], cone.body[rule]) for rule in candidates)], premises)
+    if not all(goal in reasons or goal in premises for goal in goals):
+        return None
     needed = set(goals)
     clauses = []
     for literal, rule in reversed(reasons.items()):

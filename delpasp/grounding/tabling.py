@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Any
 
 from delpasp.errors import LimitError, ProgramError
-from delpasp.grounding.builtins import Undefined
+from delpasp.grounding.builtins import STRANGERS, Undefined
 from delpasp.grounding.plans import Compute, Lookup, Plan, Row, ground_plan, plan_for
 from delpasp.knowledge.facts import Goal, Mode, mode_of
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import Lit, Term
+from delpasp.language.terms import Lit, Term, subterms
 from delpasp.limits import MAX_CONE, check_time
 
 Instance = tuple[Lit, tuple[Lit, ...], tuple[Lit, ...], Clause]
@@ -220,7 +220,7 @@ class Evaluator:
                 if result := step.apply(row):
                     found.append(result)
             except Undefined as undefined:
-                if step.otherwise:
+                if step.otherwise and STRANGERS.keys().isdisjoint(subterms(row)):
                     rest, start = step.otherwise(row)
                     error = ProgramError(f"{undefined}, in `{rule}`", rule.span.place if rule.span else None)
                     self._agenda.append((rest, 0, [start], rule, error))

@@ -1,0 +1,81 @@
+"""The expert's replies where the two sides hold different clauses: reviews and corrections."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.terms import BUILT_INS
+from delpasp.session import obstacles
+from delpasp.session.messages import (
+    Attack,
+    Case,
+    Clauses,
+    Correction,
+    Holdings,
+    Withheld,
+    read_argument,
+    read_clause,
+    texts,
+)
+from delpasp.session.moves import Board
+
+
+def review(board: Board, asked: Clauses) -> Holdings:
+    program = board.dialectic.program
+    clauses = list(map(read_clause, asked))
+    held = tuple(program.holds(clause) if board.is_public(clause) else None for clause in clauses)
+    general = [clause for clause, holds in zip(clauses, held, strict=True) if holds is False and not clause.is_ground]
+    spared = (one for clause in general for one in _written_instances(board, clause))
+    return Holdings(held, texts(one for one in spared if board.is_public(one) and program.holds(one)))
+
+
+def _written_instances(board: Board, clause: Clause) -> Iterable[Clause]:
+    predicate = board.dialectic.program.predicate(clause.head[0])
+    stored = map(Clause, predicate.stored_facts()) if clause.is_fact else predicate.rules()
+    return (one for one in stored if one.is_ground and clause.covers(one))
+
+
+def of_attack(board: Board, attacker: Argument, attack: Attack) -> Correction | Withheld | None:
+    """A correction if the expert cannot build the point, or sees no disagreement there."""
+    point = read_argument(attack.point)
+    if board.dialectic.find(point) is None:
+        return unbuildable(board, attack.point)
+    if obstacles.disagreement(board.dialectic.cone, attacker.claim, point.claim) is None:
+        return _denial(board, attack.disagreement) or foreign(board, Case("", (), attack.disagreement))
+    return None
+
+
+def unbuildable(board: Board, case: Case) -> Correction | Withheld:
+    """Name the argument's clauses that the expert does not hold, or else show why it is incoherent or not minimal."""
+    if denial := _denial(board, (*case.rules, *case.support)):
+        return denial
+    dialectic, argument = board.dialectic, read_argument(case)
+    if obstacles.incoherence(dialectic.cone, [argument]) is not None:
+        return lesson(obstacles.incoherence(dialectic.cone, [argument], board.public))
+    if obstacles.redundancy(dialectic, argument) is not None:
+        return lesson(obstacles.redundancy(dialectic, argument, board.public))
+    return foreign(board, case)
+
+
+def lesson(missing: list[Clause] | None) -> Correction | Withheld:
+    return Withheld() if missing is None else Correction(missing=texts(missing))
+
+
+def foreign(board: Board, case: Case) -> Correction | Withheld:
+    """Unbound variables range over the expert's own terms, so a clause about any other term is no instance for it."""
+    clauses = [clause for clause in map(read_clause, (*case.rules, *case.support)) if board.is_public(clause)]
+    if len(clauses) < len(case.rules) + len(case.support):
+        return Withheld()
+    known = board.dialectic.cone.grounder.universe()
+
+    def is_foreign(clause: Clause) -> bool:
+        return any(term not in known for lit in clause.literals if lit[0] not in BUILT_INS for term in lit[1:])
+
+    return Correction(denied=texts(filter(is_foreign, clauses)))
+
+
+def _denial(board: Board, asked: Clauses) -> Correction | None:
+    holds = board.dialectic.program.holds
+    denied = [clause for clause in map(read_clause, asked) if board.is_public(clause) and not holds(clause)]
+    return Correction(denied=texts(denied)) if denied else None

@@ -1,0 +1,85 @@
+"""The strategy that rehearses the whole session against a description of the client."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from delpasp.agent import Agent
+from delpasp.errors import ExpertError, ProgramError
+from delpasp.language.clauses import Argument
+from delpasp.session.messages import Topic
+from delpasp.session.moves import Move
+from delpasp.session.state import State, Status
+from delpasp.session.transitions import Rules
+
+if TYPE_CHECKING:
+    from delpasp.session.expert import Expert
+
+Line = tuple[Argument, ...]
+Plan = dict[Line, Argument]
+"""What to send after each line. The justification follows the empty one."""
+
+MAX_OPTIONS = 200
+MAX_REHEARSED = 20_000
+"""Beyond so many options at one choice, or so many transitions in all, the smallest argument is sent instead."""
+
+
+class Informed:
+    """The choices that send the fewest arguments to a client that knows what `known` does."""
+
+    def __init__(self, known: Agent) -> None:
+        self._known = known.copy()
+        self._last: tuple[object, Plan] = None, {}
+
+    def choose(self, options: Iterator[Move]) -> Move:
+        first = next(options)
+        expert, topic = first.board.expert, first.board.topic
+        key, plan = self._last
+        if key != (expert.program, topic):
+            plan = self._rehearse(expert, replace(topic, strategy=None, known=None))
+            self._last = (expert.program, topic), plan
+        wanted = plan.get(first.line[:-1])
+        found = (option for option in chain([first], islice(options, MAX_OPTIONS)) if option.argument == wanted)
+        return next(found, first) if wanted else first
+
+    def _rehearse(self, expert: Expert, topic: Topic) -> Plan:
+        """Breadth first over the expert's choices, so that the first agreement has the fewest arguments."""
+        rehearsals: deque[tuple[State, Plan]] = deque([(State.initial(self._known, topic), {})])
+        budget = iter(range(MAX_REHEARSED))
+        while rehearsals:
+            state, plan = rehearsals.popleft()
+            rules = Rules(expert.with_strategy(_Scripted(plan)))
+            try:
+                while state.status is None:
+                    if next(budget, None) is None:
+                        return {}
+                    state = rules.step(state).state
+            except _Unplanned as choice:
+                rehearsals += [(state, plan | {choice.line: argument}) for argument in choice.arguments]
+            except (ProgramError, ExpertError):  # The description fails in a way that the client need not.
+                continue
+            if state.status is Status.AGREED:
+                return plan
+        return {}
+
+
+class _Unplanned(Exception):
+    def __init__(self, options: list[Move]) -> None:
+        self.line = options[0].line[:-1]
+        self.arguments = [option.argument for option in options]
+
+
+class _Scripted:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    def choose(self, options: Iterator[Move]) -> Move:
+        first = next(options)
+        wanted = self._plan.get(first.line[:-1])
+        if wanted is None:
+            raise _Unplanned([first, *islice(options, MAX_OPTIONS)])
+        return next((option for option in chain([first], options) if option.argument == wanted), first)
