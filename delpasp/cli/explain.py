@@ -47,13 +47,17 @@ def explain(
 
     if as_json and format not in (None, "json"):
         raise click.UsageError(f"--json and --format {format} ask for different things; give one of them")
+    if not (format or as_json) and (output or "").lower().endswith((".png", ".pdf", ".jpg")):
+        raise click.UsageError(
+            f"explain cannot write {(output or '')[-3:].upper()}; write .svg or .dot, and convert that"
+        )
     format = "json" if as_json else format or explanation.format_for(output or "")
     query = read_query(literal)
     if not is_ground(query):
         raise ProgramError(f"{spell(query)} has variables; explain one of the instances that `delpasp query` lists")
     with bounded(timeout):
         agent = Loader(**options).agent(program)
-        why = explanation.explain(agent.program, agent.criteria, query, agent.query(query).answer, full, limit)
+        why = explanation.explain(agent.program, agent.criteria, query, full=full, limit=limit)
         if output not in (None, "-"):
             why.save(output, format)
             return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,7 @@ def defeat_graph(dialectic: Dialectic, claims: Sequence[int], limit: int = MAX_A
     graph: networkx.DiGraph[int] = networkx.DiGraph()
     numbers: dict[Arg, int] = {}
     found: list[Arg] = []
-    used = {"arguments": 0, "rules": 0, "attacks": 0}
+    used = Counter[str]()
 
     def count(what: str, amount: int, most: int) -> None:
         check_time()
@@ -44,7 +45,7 @@ def defeat_graph(dialectic: Dialectic, claims: Sequence[int], limit: int = MAX_A
     def number(argument: Arg) -> int:
         if argument not in numbers:
             count("arguments", bool(argument.rules), limit)
-            count("rules", len(argument.rules), limit * _EACH)
+            count("rules in its arguments", len(argument.rules), limit * _EACH)
             found.append(argument)
             numbers[argument] = len(found)
         return numbers[argument]

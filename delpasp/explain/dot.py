@@ -19,7 +19,7 @@ def to_dot(trees: Sequence[Sequence[Card]], title: Sequence[str] = ()) -> str:
     wrapped = [line for note in notes for line in fitted(note, 100, 6)]
     lines = [
         "digraph dialectical_trees {",
-        '  graph [compound=true, ranksep=0.5, fontname="monospace", labeljust=l];',
+        '  graph [compound=true, ranksep=0.5, pad=0.4, fontname="monospace", labeljust=l];',
         '  node [shape=triangle, fixedsize=shape, width=1.2, height=1, fontname="monospace", fontsize=12];',
         '  edge [fontname="monospace", fontsize=10];',
         *(f"  {line}" for number, cards in enumerate(trees) for line in _statements(cards, f"t{number}_")),
@@ -32,14 +32,14 @@ def to_dot(trees: Sequence[Sequence[Card]], title: Sequence[str] = ()) -> str:
 def _statements(cards: Sequence[Card], prefix: str) -> Iterator[str]:
     for position, card in enumerate(cards):
         node, parent = f"{prefix}{position}", f"{prefix}{card.parent}"
-        caption = _quoted(fitted(card.caption, 28, 4), "n")
+        caption = _quoted([f" {line} " for line in fitted(card.caption, 28, 4)], "n")
         if card.argument is None:
             yield f"{node} [shape=plaintext, fixedsize=false, height=0.3, label={caption}];"
             yield f"{parent} -> {node} [dir=none, style=dotted];"
             continue
-        frame = 'color="#b45309"; penwidth=3' if card.is_highlighted else "peripheries=0"
+        frame = 'color="#b45309"; penwidth=3' if card.is_highlighted else 'color="#c9c9c9"'
         yield f"subgraph cluster_{node} {{"
-        yield f"  label={_quoted(fitted(card.claim, 28, 4), 'n')}; labeljust=c; {frame};"
+        yield f"  label={_quoted(fitted(card.claim, 28, 4), 'n')}; labeljust=c; style=rounded; {frame};"
         yield f"  {node} [label={_quoted([card.mark or 'x', card.name], 'n')}, {_LOOKS[card.mark]}];"
         yield "}"
         if card.parent is not None:

@@ -61,21 +61,35 @@ def bounded_tree(
     full: bool = False,
     bounds: Bounds | None = None,
     lines: Iterable[Sequence[Arg | Argument]] = (),
+    mark: str | None = None,
 ) -> networkx.DiGraph[int]:
     """A marked tree like those of `trees.grow`: the proof of the root's mark, or with `full` every extension.
 
     A proof has every child of a node marked U, and one child marked U of a node marked D. Each of `lines` starts with
-    the root, and is included, whatever the bounds, as far as it is a line of this program.
+    the root, and is included, whatever the bounds, as far as it is a line of this program. Giving the
+    root's `mark`, where it is known, saves a proof one search.
 
     A node also has `cut`, if the bounds may have kept out a child that belongs there, and `rejected`, a list of the
     attackers that are no children. A proof lists only those too weak for its root. `unlisted` says there are more.
     """
-    growth = _Growth(dialectic, root, full, bounds or Bounds())
+    growth = _Growth(dialectic, root, full, bounds or Bounds(), None if full else mark)
     for line in lines:
         growth.require(line)
     growth.spread()
     growth.mark()
+    growth.list_rejected()
     return growth.graph()
+
+
+def is_unchallenged(dialectic: Dialectic, root: Arg) -> bool:
+    """Whether a bounded look shows that an argument has no defeater."""
+    return _Growth(dialectic, root, False, Bounds(), None).survey(0).has_every_extension
+
+
+class _Failure(NamedTuple):
+    attacker: Arg
+    defeat: Defeat | None
+    exclusion: Exclusion | None
 
 
 @dataclass(eq=False)
@@ -85,6 +99,7 @@ class _Node:
     depth: int = 0
     mark: str | None = None
     children: dict[Arg, _Node] = field(default_factory=dict)
+    failures: list[_Failure] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
     cut: bool = False
     unlisted: bool = False
@@ -95,16 +110,16 @@ class _Survey:
     """The attackers of a line's last argument."""
 
     extensions: list[Defeat] = field(default_factory=list)
-    rejected: list[tuple[Arg, Defeat | None, Exclusion | None]] = field(default_factory=list)
+    failures: list[_Failure] = field(default_factory=list)
     has_every_extension: bool = False
     has_skipped: bool = False
 
 
 class _Growth:
-    def __init__(self, dialectic: Dialectic, root: Arg, full: bool, bounds: Bounds) -> None:
+    def __init__(self, dialectic: Dialectic, root: Arg, full: bool, bounds: Bounds, mark: str | None) -> None:
         self._dialectic, self._full, self._bounds = dialectic, full, bounds
         self._learner = Learner(dialectic.arguments, dialectic.comparison, dialectic.defeats)
-        self._root = _Node(opening(root))
+        self._root = _Node(opening(root), mark=mark)
         self._nodes = [self._root]
         self._room = bounds.nodes - 1
         self._line, self._path = dialectic.line(root), [self._root]
@@ -159,7 +174,7 @@ class _Growth:
         """Mark the node, and if it is defeated give it one undefeated child."""
         if node.mark == "U":
             return False
-        survey = self._survey(1) if node.mark else None
+        survey = self.survey(1) if node.mark else None
         if survey and survey.has_every_extension:  # An only child needs no search, which saves much on a long line.
             denier: Defeat | None = survey.extensions[0]
         else:
@@ -173,7 +188,7 @@ class _Growth:
         """Give the node as many of its children as there is room for."""
         cost = 1 if self._full else 2
         room = min(self._bounds.width, max(0, self._room // cost)) if node.depth < self._bounds.depth else 0
-        survey = self._survey(room + len(node.children))
+        survey = self.survey(room + len(node.children))
         for move in survey.extensions:
             if len(node.children) < room and self._room > 0:
                 self._child(node, move)
@@ -182,19 +197,31 @@ class _Growth:
             for child in node.children.values():
                 child.mark = "D"
         if self._full or node is self._root:
-            rejected = [one for one in survey.rejected if self._full or one[1] is None]
-            rejected.sort(key=lambda one: one[1] is None)
-            most = min(self._bounds.width // (1 if self._full else 4), max(0, self._room))
-            node.rejected = [self._rejected(*one) for one in rejected[:most]]
-            node.unlisted = survey.has_skipped or len(rejected) > most
-            self._room -= sum(room_for(one.argument) for one in node.rejected)
+            failures = [one for one in survey.failures if self._full or one.defeat is None]
+            node.failures = sorted(failures, key=lambda one: one.defeat is None)
+            node.unlisted = survey.has_skipped
 
-    def _survey(self, wanted: int) -> _Survey:
+    def list_rejected(self) -> None:
+        """Attackers that are no children get the room that the tree left, shared out evenly if it is too little."""
+        nodes = [node for node in self._nodes if node.failures]
+        room = max(self._room, self._bounds.nodes // 8)
+        most = self._bounds.width if self._full else max(1, self._bounds.width // 4)
+        if sum(min(most, len(node.failures)) for node in nodes) > room:
+            most = max(1, min(most, room // len(nodes)))
+        for node in nodes:
+            for failure in node.failures[:most]:
+                if room > 0:
+                    self._visit(node)
+                    node.rejected.append(self._rejected(*failure))
+                    room -= room_for(failure.attacker)
+            node.unlisted |= len(node.rejected) < len(node.failures)
+
+    def survey(self, wanted: int) -> _Survey:
         """Stop after one more extension than is wanted. Of countless attackers that fail, a few stand for the rest."""
-        dialectic, line, survey, patience = self._dialectic, self._line, _Survey(), _PATIENCE
+        dialectic, line, survey, patience = self._dialectic, self._line, _Survey(), _PATIENCE + self._bounds.width
         for claim in dialectic.defeats.attacks[line.last]:
             pool = dialectic.arguments.pools[claim]
-            search, samples = Search(pool), 3
+            search, samples = Search(pool), max(3, self._bounds.width // 4)
             for attacker in search.candidates():
                 defeat = dialectic.defeats.defeat(attacker, line.last)
                 exclusion = defeat and line.excludes(defeat)
@@ -203,7 +230,7 @@ class _Growth:
                     if len(survey.extensions) > wanted:
                         return survey
                     continue
-                survey.rejected.append((attacker, defeat, exclusion))
+                survey.failures.append(_Failure(attacker, defeat, exclusion))
                 if not pool.is_complete:
                     patience, samples = patience - 1, samples - 1
                     if samples < 0 and (region := self._alike(search, attacker, exclusion)):
@@ -245,7 +272,7 @@ class _Growth:
                     if node.children:  # They are all defeated, and would seem to tell against the mark.
                         child = self._child(node, denier)
                         self._visit(child)
-                        child.mark, child.cut = "U", not self._survey(0).has_every_extension
+                        child.mark, child.cut = "U", not self.survey(0).has_every_extension
 
     def graph(self) -> networkx.DiGraph[int]:
         graph = plant(self._dialectic, self._root.move.attacker)

@@ -39,9 +39,14 @@ _WIDEST = 60
 
 
 def explain(
-    program: Program, criteria: Criteria, literal: Lit, answer: Answer, full: bool = False, limit: int | None = None
+    program: Program,
+    criteria: Criteria,
+    literal: Lit,
+    answer: Answer | None = None,
+    full: bool = False,
+    limit: int | None = None,
 ) -> Explanation:
-    """Why a ground query has this answer, in about `limit` nodes."""
+    """Why a ground query has its answer, in about `limit` nodes. The answer is found if it is not given."""
     with collector_paused():
         return Explanation(gather(program, criteria, literal, answer, full, limit))
 

@@ -8,6 +8,9 @@ from __future__ import annotations
 
 from unicodedata import east_asian_width
 
+_BREAKS = ((" -< ", 0), ("), ", 2), (" ", 0), ("(", 1), ("_", 1))
+"""Where a line may end, from best to worst, and how much of each mark stays on it."""
+
 
 def cells(text: str) -> int:
     """How many columns the text may take. Chinese characters and emoji take two."""
@@ -15,7 +18,7 @@ def cells(text: str) -> int:
 
 
 def fitted(text: str, width: int, most: int) -> list[str]:
-    """At most so many lines, broken at a space or bracket where there is one. An ellipsis ends what does not fit."""
+    """At most so many lines, broken between literals or words where it can be. An ellipsis ends what does not fit."""
     lines: list[str] = []
     while text:
         end = min(len(text), width)
@@ -24,8 +27,8 @@ def fitted(text: str, width: int, most: int) -> list[str]:
         if end < len(text):
             if len(lines) == most - 1:
                 return [*lines, text[: end - 1] + "…"]
-            breaks = (text.rfind(" ", 0, end + 1), text.rfind("(", 0, end), text.rfind("_", 0, end))
-            end = next((at + 1 for at in breaks if at >= end // 3), end)
+            breaks = (text.rfind(mark, 0, end + len(mark) - kept) + kept for mark, kept in _BREAKS)
+            end = next((at for at in breaks if at > max(2, end // 3)), end)
         lines.append(text[:end].rstrip(" "))
-        text = text[end:]
+        text = text[end:].removeprefix(" ")
     return lines

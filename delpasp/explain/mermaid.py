@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from delpasp.explain.cards import Card, rule_lines
 from delpasp.explain.fitting import fitted
 
+_WIDE = '%%{init: {"flowchart": {"wrappingWidth": 480}}}%%\n'
+"""Labels come already broken into lines."""
 _SYMBOLS = {"U": "△ {} U", "D": "▲ {} D", "": "△ {} excluded"}
 _CLASSES = {
     "U": "fill:#e3f4e6,stroke:#1c1c1c,color:#1c1c1c",
@@ -15,7 +17,7 @@ _CLASSES = {
     "aside": "fill:#ffffff,stroke:#666666,color:#555555,stroke-dasharray:4",
     "highlighted": "stroke:#b45309,stroke-width:4px",
 }
-_UNSAFE = re.compile(r"[^\w ,()]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |(?<=\d)\)(?= )|^ |(?<= ) |[ﬂ]")
+_UNSAFE = re.compile(r"[^\w ,()]|(?<![^\W_])_|_(?![^\W_])|(?<=direction) |(?<=\d)\)(?= )|ﬂ")
 """Whatever Mermaid's lexer, its Markdown or HTML could act on. Even in quotes, `direction TB` is a statement."""
 
 
@@ -24,7 +26,7 @@ def to_mermaid(trees: Sequence[Sequence[Card]], title: Sequence[str] = ()) -> st
     if title:
         lines.insert(0, f"title[{_label([line for one in title for line in fitted(one, 48, 6)])}]:::aside")
     lines += [f"classDef {name} {look}" for name, look in _CLASSES.items()]
-    return "".join(["flowchart BT\n", *(f"  {line}\n" for line in lines)])
+    return "".join([_WIDE, "flowchart BT\n", *(f"  {line}\n" for line in lines)])
 
 
 def _statements(cards: Sequence[Card], prefix: str) -> Iterator[str]:
@@ -34,7 +36,7 @@ def _statements(cards: Sequence[Card], prefix: str) -> Iterator[str]:
         if card.argument is None:
             yield from (f"{node}[{caption}]:::aside", f"{node} -.- {parent}")
             continue
-        rules = [line for rule in rule_lines(card.argument, 3) for line in fitted(rule, 36, 3)]
+        rules = [line for rule in rule_lines(card.argument, 3) for line in fitted(rule, 46, 3)]
         label = _label([*fitted(card.claim, 36, 4), _SYMBOLS[card.mark].format(card.name), *rules])
         yield f"{node}[{label}]:::{card.mark or 'aside'}"
         if card.is_highlighted:

@@ -81,8 +81,8 @@ def _tally(account: Account, side: Side) -> str:
     number = len(side.trees)
     is_warranted = side is account.sides[0] and account.answer is not Answer.UNDECIDED
     if side.has_more:
-        outcome = "" if is_warranted else ", and all are defeated"
-        return f"The arguments for {side.claim} are too many to list{outcome}. This shows {number:,} of them."
+        outcome = "" if is_warranted else " All are defeated."
+        return f"There are more arguments for {side.claim} than the {number:,} shown here.{outcome}"
     if number == 1:
         return f"There is one argument for {side.claim}{'' if is_warranted else ', and it is defeated'}."
     return f"There are {number:,} arguments for {side.claim}{'' if is_warranted else ', and each is defeated'}."

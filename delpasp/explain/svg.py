@@ -5,6 +5,7 @@ The picture has no ids and no style sheet, so that several can share a page.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 from importlib import import_module
@@ -21,9 +22,11 @@ _ADVANCE = 0.62
 _INK, _GREY, _FRAME, _ACCENT = "#1c1c1c", "#595959", "#c9c9c9", "#b45309"
 _FILLS = {"U": "#e3f4e6", "D": "#7a2e2e", "": "#ffffff"}
 _LARGE, _SMALL, _LEADING = 14, 11, 4
-_PAD, _GAP, _RISE, _MARGIN = 10, 18, 52, 16
+_PAD, _GAP, _RISE, _MARGIN = 10, 18, 40, 16
 _BASE, _HEIGHT = 76, 54
 """The size of a triangle."""
+_HEAD = 12
+"""The room that an arrowhead needs."""
 _PAGE = 1300
 """Trees stand side by side up to this width."""
 KEY = "U undefeated, D defeated. One arrowhead: proper defeat. Two: blocking."
@@ -101,10 +104,8 @@ def _width(lines: Sequence[str], size: int) -> int:
 
 def _face(card: Card) -> _Face:
     rules = rule_lines(card.argument, 4) if card.argument and card.mark else []
-    wrapped = [
-        line for rule in rules for line in fitted(rule, 44 if len(rule) <= 44 else 36, 4 if len(rules) < 3 else 2)
-    ]
-    return _Face(fitted(card.caption, 36 if card.mark else 24, 4), fitted(card.claim, 28, 4), wrapped)
+    wrapped = [line for rule in rules for line in fitted(rule, 46, 4 if len(rules) < 3 else 2)]
+    return _Face(fitted(card.caption, 46 if card.mark else 28, 4), fitted(card.claim, 36, 4), wrapped)
 
 
 def _layout(cards: Sequence[Card], faces: Sequence[_Face]) -> list[_Box]:
@@ -113,14 +114,19 @@ def _layout(cards: Sequence[Card], faces: Sequence[_Face]) -> list[_Box]:
     above, below = [0 for _ in levels], [0 for _ in levels]
     for card, face in zip(cards, faces, strict=True):
         above[card.depth], below[card.depth] = max(above[card.depth], face.top), max(below[card.depth], face.bottom)
+    children = Counter(card.parent for card in cards)
+    widths = [max(face.width, _HEAD * children[position] + 2 * _PAD) for position, face in enumerate(faces)]
+    fans = [0 for _ in levels]
+    for position, card in enumerate(cards):
+        fans[card.depth] = max(fans[card.depth], min(children[position], 24))
     tops = [0]
     for level in levels:
-        tops.append(tops[-1] + above[level] + below[level] + _RISE)
-    centres = _centres(cards, [face.width for face in faces])
-    left = min(centre - face.width // 2 for centre, face in zip(centres, faces, strict=True))
+        tops.append(tops[-1] + above[level] + below[level] + _RISE + 8 * fans[level])
+    centres = _centres(cards, widths)
+    left = min(centre - width // 2 for centre, width in zip(centres, widths, strict=True))
     return [
-        _Box(centre - left, tops[card.depth], face.width, height, tops[card.depth] + above[card.depth])
-        for card, face, centre in zip(cards, faces, centres, strict=True)
+        _Box(centre - left, tops[card.depth], width, height, tops[card.depth] + above[card.depth])
+        for card, face, centre, width in zip(cards, faces, centres, widths, strict=True)
         for height in [above[card.depth] + below[card.depth] if card.argument else face.top + _PAD // 2]
     ]
 

@@ -1,0 +1,102 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from delpasp.cli import delpasp
+
+TINA = ("explain", "example:birds", "flies(tina)")
+
+
+def run(*words):
+    return CliRunner().invoke(delpasp, list(map(str, words)))
+
+
+def process(*words, **environment):
+    command = [sys.executable, "-m", "delpasp", *words]
+    return subprocess.run(command, capture_output=True, env=os.environ | environment, check=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "start"),
+    [
+        (TINA, "a.txt", "flies(tina): YES"),
+        (TINA, "a.json", '{"query"'),
+        (TINA, "a.dot", "digraph"),
+        (TINA, "a.mmd", "%%{init"),
+        (TINA, "a.SVG", "<svg"),
+        (TINA, "a.html", "<!DOCTYPE html>"),
+        ((*TINA, "--format", "dot"), "a.svg", "digraph"),
+        (("export", "example:birds"), "a.lp", "% The arguments"),
+        (("export", "example:birds"), "a.apx", "% Dung"),
+        (("export", "example:birds"), "a.af", "p af"),
+        (("export", "example:birds"), "a.graphml", "<?xml"),
+    ],
+)
+def test_the_name_of_the_file_picks_the_format(command, name, start, tmp_path):
+    if start.startswith(("<svg", "<!")):
+        pytest.importorskip("pygraphviz")
+    result = run(*command, "-o", tmp_path / name)
+    assert (result.exit_code, result.output) == (0, "")
+    assert (tmp_path / name).read_text("utf-8").startswith(start)
+
+
+@pytest.mark.parametrize("format", ["text", "json", "dot", "mermaid", "svg", "html"])
+@pytest.mark.parametrize(("query", "words"), [("flys", "flies/1"), ("flies(bob)", "lacks bird(bob)")])
+def test_every_format_explains_an_answer_that_has_no_tree(format, query, words):
+    if format in ("svg", "html"):
+        pytest.importorskip("pygraphviz")
+    assert words in run("explain", "example:birds", query, "-f", format).stdout.replace("#47;", "/")
+
+
+def test_the_criterion_applies():
+    assert json.loads(run(*TINA, "--json", "--criterion", "none").stdout)["answer"] == "undecided"
+    graphs = [run("export", "example:birds", "-f", "apx", *more).stdout for more in ((), ("--criterion", "none"))]
+    assert graphs[0].count("att(") < graphs[1].count("att(")
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (("explain", "example:birds", "flies(X)"), 1, "flies(X) has variables"),
+        (("explain", "example:birds", "flies("), 1, "error:"),
+        (("explain", "absent.delp", "p"), 1, "cannot read absent.delp"),
+        ((*TINA, "-o", "absent/why.txt"), 1, "cannot write absent/why.txt"),
+        ((*TINA, "--json", "-f", "svg"), 2, "give one of them"),
+        ((*TINA, "--limit", "0"), 2, "--limit"),
+        ((*TINA, "-o", "why.png"), 2, "cannot write PNG"),
+        (("export", "example:birds", "-f", "apx", "--limit", "1"), 3, "raise --limit"),
+    ],
+)
+def test_refusals(words, status, message):
+    result = run(*words)
+    assert (result.exit_code, result.stdout) == (status, "") and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command", [("explain", "example:expert", "buy_stocks(acme)", "--full", "--json"), ("export", "example:expert")]
+)
+def test_output_is_the_same_on_every_run(command):
+    first, second = (process(*command, PYTHONHASHSEED=seed) for seed in "12")
+    assert first.stdout == second.stdout and first.stderr == b""
+
+
+def test_a_narrow_encoding_gets_plain_branches_and_no_colour():
+    text = process(*TINA, "--full", PYTHONIOENCODING="ascii").stdout
+    assert b"`- [D] A2" in text and b"\x1b" not in text
+
+
+def test_a_terminal_gets_colour():
+    pexpect = pytest.importorskip("pexpect")
+    for setting, is_coloured in (("", True), ("1", False)):
+        child = pexpect.spawn(sys.executable, ["-m", "delpasp", *TINA], env=os.environ | {"NO_COLOR": setting})
+        assert (b"\x1b[32m" in child.read()) == is_coloured
+
+
+def test_query_imports_none_of_this():
+    imported = process("query", "example:birds", "flies(tina)", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert b"delpasp.agent" in imported
+    assert not any(name in imported for name in (b"delpasp.explain", b"dialectics.trees", b"networkx", b"pygraphviz"))
