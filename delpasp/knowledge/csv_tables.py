@@ -8,11 +8,13 @@ from itertools import chain, islice
 
 from delpasp.errors import DataError, Place, printable
 from delpasp.knowledge.cells import CHUNK, Chunk, cell_term, pick, text_column
+from delpasp.language.advice import BAD_BYTES, is_undecoded
 from delpasp.language.source import open_text
-from delpasp.language.term_parser import BAD_BYTES
 
 _TITLE = "if the first row is a title, remove it"
-_LOCAL_NUMBER = r"(?m)^[ \t]*+([-+]?[0-9]++(?:[. '’\xa0\u202f][0-9]{3})*(?:,[0-9]++)+(?:\.[0-9]++)?)[ \t]*$"
+_DECIMAL_COMMA = r"[0-9]++(?>(?:[. '’\xa0\u202f][0-9]{3})*),[0-9]++"
+_THOUSANDS_COMMAS = r"[0-9]{1,3}+(?>(?:,[0-9]{2}(?=,)|,[0-9]{3})+)(?:\.[0-9]++)?"
+_LOCAL_NUMBER = rf"(?m)^[ \t]*+([-+]?(?:{_DECIMAL_COMMA}|{_THOUSANDS_COMMAS}))[ \t]*+$"
 
 
 def chunks(path: str, wanted: Sequence[str], has_header: bool, encoding: str | None) -> Iterator[Chunk]:
@@ -20,14 +22,19 @@ def chunks(path: str, wanted: Sequence[str], has_header: bool, encoding: str | N
 
     with open_text(path, encoding) as file:
         start = list(islice(file, 50))
+        start[:1] = [line.removeprefix("\ufeff") for line in start[:1]]
         _check_bytes(path, range(1, len(start) + 1), start)
-        declared = re.fullmatch(r'"?sep=(.)"?\s*', start[0]) if start else None
+        declared = re.fullmatch(r'"?sep=([^"\r\n])"?\s*', start[0]) if start else None
         delimiter = declared[1] if declared else _delimiter(path, start)
         lines = chain(["\n", *start[1:]] if declared else start, file)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         done, layout = 0, None
         try:
-            while rows := list(islice(reader, CHUNK)):
+            while True:
+                rows: list[list[str]] = []
+                rows += islice(reader, CHUNK)  # After an error, the rows before it are here to be counted.
+                if not rows:
+                    break
                 numbers: Sequence[int] = range(done + 1, done + 1 + len(rows))
                 done += len(rows)
                 if not all(map(str.strip, map("".join, rows))):
@@ -40,9 +47,9 @@ def chunks(path: str, wanted: Sequence[str], has_header: bool, encoding: str | N
                     yield numbers, layout.columns(numbers, rows)
         except csv.Error as error:
             message = (
-                f"this is not valid CSV ({error}); look for a quote that is not closed or not doubled, here or above"
+                f"this is not valid CSV ({printable(str(error))}); look for a quote that is not closed or not doubled"
             )
-            raise DataError(message, Place(path, reader.line_num)) from None
+            raise DataError(message, Place(path, done + len(rows) + 1)) from None
     if layout is None and has_header:
         raise DataError(f"{printable(path)} is empty; a table has at least a header")
 
@@ -63,9 +70,8 @@ def _delimiter(path: str, start: list[str]) -> str:
 
 
 def _check_bytes(path: str, numbers: Sequence[int], texts: Sequence[str]) -> None:
-    joined = "".join(texts)
-    if "\0" in joined or (not joined.isascii() and re.search("[\ud800-\udfff]", joined)):
-        number = next(n for n, text in zip(numbers, texts, strict=True) if re.search("[\0\ud800-\udfff]", text))
+    if is_undecoded(joined := "".join(texts)):
+        number = next(n for n, text in zip(numbers, texts, strict=True) if is_undecoded(text))
         is_workbook = number == 1 and joined.startswith(("PK\3\4", "\udcd0\udccf"))
         raise DataError(
             "this is a workbook or an archive; save it as CSV" if is_workbook else BAD_BYTES, Place(path, number)
@@ -82,6 +88,8 @@ class _Layout:
         place = Place(path, number)
         if wanted and not has_header:
             raise DataError("columns are picked by their header, so they cannot be with --no-header", place)
+        if has_header and len(first) == 1 and all("|" in row[0] for row in rows[:50]):
+            self._refuse("`|` seems to separate the columns; if so, start the file with a line sep=|", number)
         self._unnamed: list[int] = []
         if wanted:
             self._positions = pick(first, wanted, place, f"; {_TITLE}")

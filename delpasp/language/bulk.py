@@ -1,174 +1,244 @@
-"""Plain statements, which make up nearly all of a large program, read in bulk and only when they are needed.
+"""Plain statements, which make up nearly all of a large program, checked in bulk and read only when they are needed.
 
-A statement is plain if it is a fact or rule with no label, `not`, built-in, variable or compound term. Its pattern is
-made from the tokenizer's own, and accepts only what the parser would read in the same way.
+The text is cut into *runs* of neighbouring plain statements. One pass checks them and notes the names in their heads,
+with no Python for each statement.
+
+>>> shelf = Shelf(Source("bird(tina). calm -< true. flies(X) -< bird(X). bird(rocky)."))
+>>> list(shelf.read_facts("bird")), shelf.read_rules("calm"), len(shelf.others)
+([('bird', 'tina'), ('bird', 'rocky')], [calm -< true], 1)
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import repeat
+from itertools import compress, repeat
+from operator import not_
+from typing import TypeVar
 
+from delpasp.language import plain
 from delpasp.language.clauses import Clause
-from delpasp.language.numbers import read_number
+from delpasp.language.columns import literal, literals
 from delpasp.language.source import Source, Span
-from delpasp.language.terms import Lit, Term
-from delpasp.language.tokens import DECIMAL, GAP, KEYWORDS, NAME_TAIL, STATEMENT
+from delpasp.language.terms import Lit, subterms
+from delpasp.language.tokens import ESCAPES, STATEMENT
 from delpasp.limits import check_time
 
+T = TypeVar("T")
 Run = tuple[int, int]
-"""The offsets of up to 256 neighbouring facts with one name, or of one rule."""
+"""The offsets at which some neighbouring plain statements start and end."""
 
-_PLAIN_QUOTED = r""""[^"\\\r\n\ud800-\udfff]*+"|'[^'\\\r\n\ud800-\udfff]*+'"""
-_INSIDE = r"""(?>(?:[^)"']++|"[^"]*+"|'[^']*+')*)"""
-_CELLS = r""""[^"]*+"|'[^']*+'|[^\s,]++"""
-
-
-@cache
-def _plain_literal(capitals: str) -> tuple[str, str]:
-    """Patterns for a signed name and for its arguments. `capitals` are those beyond A to Z that are in use."""
-    reserved = "|".join(sorted(KEYWORDS | {"is"}))
-    cell = rf"(?:[^\W\d_A-Z{capitals}]{NAME_TAIL}|-?{DECIMAL}|{_PLAIN_QUOTED})"
-    name = rf"~?(?!(?:{reserved})\b)(?:[^\W\d_A-Z{capitals}]{NAME_TAIL}|[A-Z]\w*+)"
-    return name, rf"(?:\((?>(?:\s*+{cell}\s*+(?:,(?!\s*\))|(?=\))))+)\))?"
-
-
-def _capitals(text: str) -> str:
-    return "" if text.isascii() else "".join(sorted(c for c in set(text) if c.isupper() and not c.isascii()))
-
-
-def _term(cell: str) -> Term:
-    first = cell[0]
-    return cell[1:-1] if first in "\"'" else read_number(cell) if first in "-0123456789" else cell
-
-
-def _column(cells: list[str]) -> Iterable[Term]:
-    """The terms of one argument position. Columns of one kind, which most are, need no work for each cell."""
-    joined = "\n".join(cells)
-    if not re.search(r"\n[-0-9\"']", "\n" + joined):
-        return cells
-    if re.fullmatch(r"[-0-9\n]*", joined) and max(map(len, cells)) < 100:
-        return map(int, cells)
-    quote = joined[0]
-    if quote in "\"'" and joined[-1] == quote and len(texts := joined[1:-1].split(f"{quote}\n{quote}")) == len(cells):
-        return texts
-    return map(cache(_term), cells)
-
-
-def _literal(name: str, inside: str) -> Lit:
-    return (name, *map(_term, re.findall(_CELLS, inside))) if inside else (name,)
-
-
-def _literals(name: str, insides: list[str]) -> Iterable[Lit]:
-    """Many literals with one name, from the text between their brackets."""
-    joined = ",),".join(insides) + ",)"
-    cells = re.findall(_CELLS, joined) if '"' in joined or "'" in joined else "".join(joined.split()).split(",")
-    width = cells.index(")") + 1
-    if "" in insides or len(cells) != width * len(insides) or cells[width - 1 :: width].count(")") != len(insides):
-        return map(_literal, repeat(name), insides)
-    return zip(repeat(name), *(_column(cells[n::width]) for n in range(width - 1)))
+RUN_LENGTH = 8192
+"""The most characters in a run. A longer statement is left for the parser."""
+_BATCH = 10_000
+_PATIENCE = 100
+"""After so many heads with compound terms, larger patterns that take them in are worth compiling."""
+_SEARCHES = 8
+"""After so many searches of the text for facts with one name, an index of them is worth building."""
+_NESTED_HEAD = r"[^()\[]*+\([^()\[]*+[(\[]"
+_BETWEEN_FACTS = r"\)\s*+(?:<-\s*+true\s*+|)\.\s*+[-~\w]++\("
+_STRICT = frozenset({"<-", "←"})
 
 
 def query_reader() -> Callable[[str], Lit | None]:
-    """A function that reads a plain literal in ASCII, and gives None for any other text."""
-    name, arguments = _plain_literal("")
-    plain = re.compile(rf"({name})({arguments})", re.ASCII).fullmatch
+    """A function that reads a plain literal in ASCII without quotes, and gives None for any other text."""
+    fullmatch = plain.query(plain.Features()).fullmatch
 
     def read(text: str) -> Lit | None:
-        found = plain(text)
-        return _literal(found[1], found[2][1:-1]) if found and text.isascii() else None
+        found = fullmatch(text)
+        return literal(found[1], found[2][1:-1]) if found else None
 
     return read
 
 
 class Shelf:
-    """The plain statements of a source, by the signed name in their heads. `others` are left for the parser."""
+    """The runs of a source, by the signed names in their heads. `others` are left for the parser."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.facts: dict[str, list[Run]] = {}
-        self.rules: dict[str, list[Run]] = {}
+        self._features = plain.Features.of(source.text)
+        if not self._scan():
+            self._features = self._features._replace(depth=plain.DEEPEST)
+            self._scan()
+        self._spare_facts: dict[Run, dict[str, list[str]]] = {}
+        self._spare_rules: dict[Run, dict[str, list[Clause]]] = {}
+        """A run is read whole. What it holds for other names waits here until they are asked for."""
+        self._searches: Counter[str] = Counter()
+        self._homes: dict[str, dict[Lit, Sequence[Run]]] = {}
+        self._spans: dict[tuple[Run, str], dict[Lit, list[Span]]] = {}
+
+    def _scan(self) -> bool:
+        """Sort all the statements, unless it turns out that deeper patterns are needed."""
+        self.facts: dict[str, Sequence[Run]] = {}
+        self.rules: dict[str, Sequence[Run]] = {}
         self.strict: dict[str, None] = {}
         """The names that head a strict rule."""
         self.others: list[Span] = []
-        self._spans: dict[Run, dict[Lit, list[Span]]] = {}
-        self._scan()
+        self._uniform: set[Run] = set()
+        """The runs of facts that all have one name, and after the first all have arguments."""
+        text, features = self.source.text, self._features
+        next_statement, split = re.compile(STATEMENT).match, plain.checker(features).split
+        end = nested = 0
+        while (statement := next_statement(text, end)) and statement[1]:
+            check_time()
+            start = statement.start(1)
+            window = text[start : start + RUN_LENGTH]
+            parts = split(window)
+            rest = parts[-2] or ""
+            end = start + len(window) - len(rest)
+            if end > start:
+                last = -5 if rest else None
+                self._shelve((start, end), parts[1:last:4], parts[2:last:4])
+                continue
+            end = statement.end()
+            self.others.append(Span(self.source, start, end))
+            if features.is_long and not features.depth and re.match(_NESTED_HEAD, statement[1]):
+                nested += 1
+                if nested == _PATIENCE:
+                    return False
+        return True
 
-    def _scan(self) -> None:
-        name, arguments = _plain_literal(_capitals(self.source.text))
-        fact_end = r"\s*+(?:<-\s*+true\s*+)?\.(?![0-9])"
-        body = rf"(?>(?:\s*+{name}{arguments}\s*+(?:,(?!\s*\.)|(?=\.)))+)"
-        pattern = (
-            rf"{GAP}(?:({name}){arguments}(?:{fact_end}(?>(?:{GAP}\1{arguments}{fact_end}){{0,255}})"
-            rf"|\s*+(?:(-<|⤙)(?:\s*+true\s*+|{body})|(<-|←){body})\.)|({STATEMENT}))"
-        )
-        facts, rules, unchecked = self.facts, self.rules, 0
-        for found in re.finditer(pattern, self.source.text):
-            kind, end = found.lastindex, found.end()
-            if kind == 4:
-                if found[4]:
-                    self.others.append(Span(self.source, found.start(4), end))
-            else:
-                (facts if kind == 1 else rules).setdefault(found[1], []).append((found.start(1), end))
-                if kind == 3:
-                    self.strict[found[1]] = None
-            if end > unchecked:
-                check_time()
-                unchecked = end + 100_000
-
-    @cached_property
-    def _fact(self) -> re.Pattern[str]:
-        return re.compile(rf"[^(.]++(?:\(({_INSIDE})\))?[^.]*+\.{GAP}")
-
-    @cached_property
-    def _word(self) -> re.Pattern[str]:
-        return re.compile(rf"(~?\w{NAME_TAIL})(?:\(({_INSIDE})\))?|(<-|←)|-<")
+    def _shelve(self, run: Run, names: list[str], arrows: list[str | None]) -> None:
+        if not any(arrows):
+            _file(self.facts, names, run)
+            if len(names) == 1:
+                self._uniform.add(run)
+            return
+        _file(self.rules, list(compress(names, arrows)), run)
+        _file(self.facts, list(compress(names, map(not_, arrows))), run)
+        if not _STRICT.isdisjoint(arrows):
+            self.strict.update(zip(compress(names, map(_STRICT.__contains__, arrows)), repeat(None)))
 
     def read_facts(self, name: str) -> dict[Lit, None]:
-        runs, text = self.facts[name], self.source.text
-        if len(runs) == 1 and text.find("(", *runs[0]) < 0:
-            return {(name,): None}
         rows: dict[Lit, None] = {}
-        step = max(64, len(runs) // 64)
-        for first in range(0, len(runs), step):
-            check_time()
-            insides = self._fact.findall("".join([text[start:end] for start, end in runs[first : first + step]]))
-            rows.update(zip(_literals(name, insides), repeat(None)))
+        batch: list[str] = []
+        for run in self.facts[name]:
+            batch += _take(self._spare_facts, run, name, self._facts_in)
+            if len(batch) > _BATCH:
+                rows.update(zip(literals(name, batch), repeat(None)))
+                batch = []
+        rows.update(zip(literals(name, batch), repeat(None)))
         return rows
 
-    def read_rules(self, name: str) -> Iterator[Clause]:
-        source = self.source
-        for start, end in self.rules[name]:
-            (_, inside, _), (_, _, strict), *words = self._word.findall(source.text, start, end)
-            body = [_literal(word, inside) if inside else (word,) for word, inside, _ in words if word != "true"]
-            yield Clause(_literal(name, inside), tuple(body), (), bool(strict), None, Span(source, start, end))
+    def read_rules(self, name: str) -> list[Clause]:
+        rules: list[Clause] = []
+        for run in self.rules[name]:
+            rules += _take(self._spare_rules, run, name, self._rules_in)
+        return rules
 
-    def find_fact(self, literal: Lit) -> list[Span]:
+    def _facts_in(self, run: Run) -> dict[str, list[str]]:
+        """The text of each fact's arguments, by its name."""
+        text = self.source.text[run[0] : run[1]]
+        if run in self._uniform and (found := _evenly_written(text)):
+            return found
+        parts = plain.splitter(self._features).split(text)
+        if run in self._uniform and parts[2]:
+            return {parts[1]: parts[2::5]}
+        found = {}
+        for name, arguments, arrow in zip(parts[1::5], parts[2::5], parts[3::5], strict=True):
+            if not arrow:
+                found.setdefault(name, []).append(arguments or "")
+        return found
+
+    def _rules_in(self, run: Run) -> dict[str, list[Clause]]:
+        source, features = self.source, self._features
+        rules: dict[str, list[Clause]] = {}
+        for found in plain.splitter(features).finditer(source.text, *run):
+            name, arguments, arrow, text = found.groups()
+            if not arrow:
+                continue
+            if "(" in text:
+                body = tuple([literal(*one) for one in plain.condition(features).findall(text)])
+            else:
+                names = text.replace(",", " ").split()
+                body = () if names[0] == "true" else tuple(zip(names))
+            span = tuple.__new__(Span, (source, found.start(1), found.end()))
+            head = literal(name, arguments) if arguments else (name,)
+            rules.setdefault(name, []).append(Clause(head, body, (), arrow in _STRICT, None, span))
+        return rules
+
+    def find_fact(self, fact: Lit) -> list[Span]:
         """Every place where the fact is written."""
         spans: list[Span] = []
-        for run in self._runs_that_may_hold(literal):
-            if run not in self._spans:
-                places = self._spans.setdefault(run, {})
-                for found in self._fact.finditer(self.source.text, *run):
-                    dot = self.source.text.index(".", max(found.start(), found.end(1)))
-                    span = Span(self.source, found.start(), dot + 1)
-                    places.setdefault(_literal(literal[0], found[1]), []).append(span)
-            spans += self._spans[run].get(literal, ())
+        for run in self._runs_that_may_hold(fact):
+            if (run, fact[0]) not in self._spans:
+                places: dict[Lit, list[Span]] = {}
+                for found in plain.splitter(self._features).finditer(self.source.text, *run):
+                    if found[1] == fact[0] and not found[3]:
+                        span = Span(self.source, found.start(1), found.end())
+                        places.setdefault(literal(found[1], found[2]), []).append(span)
+                self._spans[run, fact[0]] = places
+            spans += self._spans[run, fact[0]].get(fact, ())
         return spans
 
-    def _runs_that_may_hold(self, literal: Lit) -> Sequence[Run]:
-        runs, text = self.facts.get(literal[0], []), self.source.text
-        clues = [str(term) for term in literal[1:] if type(term) is str or (type(term) is int and 0 < term < 1e18)]
-        if len(runs) < 64 or not any(clues):
+    def _runs_that_may_hold(self, fact: Lit) -> Iterable[Run]:
+        name = fact[0]
+        runs = self.facts.get(name, ())
+        if len(runs) < 2:
             return runs
-        clue = re.compile(re.escape(max(clues, key=len)) + r"(?!\w)")
-        likely, offset = [], runs[0][0]
-        while found := clue.search(text, offset, runs[-1][1]):
-            start, end = run = runs[bisect_right(runs, (found.start(), len(text))) - 1]
-            if found.start() < end and all(text.find(other, start, end) >= 0 for other in clues):
-                likely.append(run)
-            offset = max(end, found.start() + 1)
-        return likely
+        self._searches[name] += 1
+        if self._searches[name] <= _SEARCHES:
+            text, clues = self.source.text, list(_clues(fact))
+            likely = [run for run in runs if all(text.find(clue, *run) >= 0 for clue in clues)]
+            return [run for run in likely if fact in self._read_run(run, name)]
+        if name not in self._homes:
+            homes: dict[Lit, Sequence[Run]] = {}
+            for run in runs:
+                _file(homes, self._read_run(run, name), run)
+            self._homes[name] = homes
+        return self._homes[name].get(fact, ())
+
+    def _read_run(self, run: Run, name: str) -> list[Lit]:
+        return list(literals(name, _take(self._spare_facts, run, name, self._facts_in)))
+
+
+def _file(index: dict[T, Sequence[Run]], keys: list[T], run: Run) -> None:
+    """Note that the run holds the keys. Those that are new share one tuple, and only the others get a list."""
+    alone, size = (run,), len(index)
+    known = list(map(index.setdefault, keys, repeat(alone)))
+    if len(index) < size + len(keys):
+        for key, runs in dict(zip(keys, known, strict=True)).items():
+            if isinstance(runs, list):
+                runs.append(run)
+            elif runs is not alone:
+                index[key] = [*runs, run]
+
+
+def _take(
+    spare: dict[Run, dict[str, list[T]]], run: Run, name: str, read: Callable[[Run], dict[str, list[T]]]
+) -> list[T]:
+    """What a run holds for one name."""
+    found = spare[run].pop(name, None) if run in spare else None
+    if found is None:
+        check_time()
+        everything = read(run)
+        found, spare[run] = everything.pop(name), everything
+    return found
+
+
+def _evenly_written(text: str) -> dict[str, list[str]] | None:
+    """The arguments in a uniform run, if the same text stands between each fact's and the next's.
+
+    Quoted text never spans lines, so nothing that holds a line break and no quote can stand inside it.
+    """
+    if "/*" in text:
+        return None
+    if has_comments := "%" in text:
+        text = re.sub(r"%[^\r\n]*+", "", text)
+    name, _, rest = text.partition("(")
+    between = re.search(_BETWEEN_FACTS, rest)
+    if not between or "." in name or (('"' in text or "'" in text) and (has_comments or "\n" not in between[0])):
+        return None
+    arguments = rest[: rest.rfind(")")].split(between[0])
+    is_complete = len(arguments) == text.count("(") or len(arguments) == text.count(".")
+    return {name: arguments} if is_complete else None
+
+
+def _clues(fact: Lit) -> Iterator[str]:
+    """Pieces of text that stand in any plain spelling of the fact."""
+    for term in subterms(fact[1:]):
+        if type(term) is str and not any(special in term for special in ESCAPES.values()):
+            yield term
+        elif type(term) is int and abs(term) < 1e18:
+            yield str(abs(term))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import groupby, islice, permutations, product
 
+from delpasp.language.renaming import are_variants, maps_onto, outline
 from delpasp.language.source import Span
 from delpasp.language.spelling import Literal, spell
-from delpasp.language.terms import Binding, Lit, Term, Var, is_ground, match, order, substitute, variables
+from delpasp.language.terms import Binding, Lit, Term, Var, is_ground, match, substitute
 
 
 class Clause:
@@ -34,7 +34,7 @@ class Clause:
         self.strict = strict
         self.label = label
         self.span = span
-        self._key: Hashable = None
+        self._key: tuple[bool, bool, Hashable] | None = None
 
     @property
     def is_fact(self) -> bool:
@@ -57,28 +57,23 @@ class Clause:
         binding: Binding = {}
         if self.strict != other.strict or not match(self.head, other.head, binding):
             return False
-        patterns, targets = self._conditions(), set(other._conditions())
-        pending = [(0, binding)]
-        while pending:
-            done, binding = pending.pop()
-            if done < len(patterns):
-                pending += [(done + 1, b) for t in targets if match(patterns[done], t, b := binding.copy())]
-            elif {substitute(pattern, binding) for pattern in patterns} == targets:
-                return True
-        return False
+        return maps_onto(self._conditions(), other._conditions(), binding)
 
     def _conditions(self) -> list[Lit]:
         return [*self.body, *(("not", literal) for literal in self.assumed)]
 
-    def _identity(self) -> Hashable:
+    def _identity(self) -> tuple[bool, bool, Hashable]:
+        """What equal clauses share. That settles it for ground ones, which the second item marks."""
         if self._key is None:
-            conditions = self._conditions()
-            form = (self.head, frozenset(conditions)) if self.is_ground else _canonical(self.head, conditions)
-            self._key = self.strict, form
+            conditions, ground = self._conditions(), self.is_ground
+            form = (self.head, frozenset(conditions)) if ground else outline(self.head, conditions)
+            self._key = self.strict, ground, form
         return self._key
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Clause) and self._identity() == other._identity()
+        if not isinstance(other, Clause) or (identity := self._identity()) != other._identity():
+            return False
+        return identity[1] or are_variants([self.head, *self._conditions()], [other.head, *other._conditions()])
 
     def __hash__(self) -> int:
         return hash(self._identity())
@@ -87,25 +82,11 @@ class Clause:
         """The clause as program text, without its label and its dot."""
         if self.is_fact:
             return spell(self.head)
-        conditions = dict.fromkeys([*map(spell, self.body), *(f"not {spell(literal)}" for literal in self.assumed)])
+        conditions = [
+            *map(spell, dict.fromkeys(self.body)),
+            *(f"not {spell(one)}" for one in dict.fromkeys(self.assumed)),
+        ]
         return f"{spell(self.head)} {'<-' if self.strict else '-<'} {', '.join(conditions) or 'true'}"
-
-
-def _canonical(head: Lit, conditions: list[Lit]) -> Hashable:
-    """One form for all the ways of naming a rule's variables and ordering its body."""
-    colours = {var: Var(f"#head{n}") for n, var in enumerate(variables(head))}
-    blank = dict.fromkeys(variables(*conditions), Var("#")) | colours
-
-    def outline(condition: Lit) -> tuple[Term, ...]:
-        return order(substitute(condition, blank))
-
-    def renamed(groups: Iterable[Iterable[Lit]]) -> tuple[Term, ...]:
-        form = (head, *(condition for group in groups for condition in group))
-        return order(substitute(form, {var: Var(f"#{n}") for n, var in enumerate(variables(*form))}))
-
-    alike = [list(group) for _, group in groupby(sorted(dict.fromkeys(conditions), key=outline), outline)]
-    orders = product(*(islice(permutations(group), 720) for group in alike))
-    return min(map(renamed, islice(orders, 720)))
 
 
 class Argument:

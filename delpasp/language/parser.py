@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection
 from typing import NoReturn, TypeVar
 
 from delpasp.errors import DelpSyntaxError, ProgramError
+from delpasp.language import advice
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import (
     CRITERIA,
@@ -22,96 +23,120 @@ from delpasp.language.directives import (
     Statement,
 )
 from delpasp.language.source import Source, Span
-from delpasp.language.term_parser import WEIGHTS, TermParser
+from delpasp.language.term_parser import TermParser
 from delpasp.language.terms import Lit, is_ground
-from delpasp.language.tokens import is_name
+from delpasp.language.tokens import DIGITS, is_name
+from delpasp.limits import check_time
 
 T = TypeVar("T")
 
 
 class Parser(TermParser):
-    """Reads one statement. After a failure, `resume` is where the next may start, and `label` is still known."""
+    """Reads statements. After a failure `label` is still known, and `lacks_dot` says that the next starts here."""
 
     def __init__(self, span: Span, functions: Collection[str] = ()) -> None:
         super().__init__(span)
         self.functions = functions
-        self.resume = span.end
+        self.lacks_dot = False
         self.label: str | None = None
 
     def statement(self) -> Statement | None:
         """The statement, or None for one that says nothing, such as `true.`"""
+        if self.at:
+            self.span = self.span._replace(start=self.offsets(self.at)[0])
+            self.label, self.lacks_dot, self._blanks = None, False, 0
         statement = self._statement()
         if not self.take("."):
-            self._fail_at_end()
+            self._fail_at_end(statement)
         return statement
 
     def _statement(self) -> Statement | None:
-        first, second = self.tokens[:2]
+        first, second = self.tokens[self.at : self.at + 2]
         if first[:1] == "#" and len(first) > 1:
             self.at += 1
             return self._directive(first[1:])
-        if first == "true" and second in (".", ""):
-            self.at += 1
-            return None
-        if first == ":-" and second in ("comparison_on", "use_criterion"):
-            self.at += 1
-            return self._lidia_criterion()
-        if first == "use_criterion":
-            return self._lidia_criterion()
-        if first == "has_priority":
-            return self._has_priority()
-        if first == "is_a_built_in":
-            self._declared_built_in()
-            return None
         if second == ">":
             higher = self.name("a label")
             self.at += 1
             return Priority(higher, self.name("a label"))
-        if second == "::" or first == "[":
-            self.fail(WEIGHTS)
-        if second == ":":
-            self.label = self.name("a label")
+        if second == ":" and "." not in first:
+            self.label = self.name("a label", "start it with a letter, as in `r1:`")
             self.at += 1
+        elif first == "true" and second not in ("(", "<-", "-<"):
+            self.at += 1
+            return None
+        elif first == "use_criterion" or self._at_lidia_directive():
+            self.take(":-")
+            return self._lidia_criterion()
+        elif first == "has_priority":
+            return self._has_priority()
+        elif first == "is_a_built_in":
+            self._declared_built_in()
+            return None
+        elif first == "(" and "".join(self.tokens[-6:]).endswith(tuple(f"{digit})." for digit in DIGITS)):
+            self.fail(advice.WEIGHTS)
+        elif first == ".":
+            self.fail("this dot ends no statement; remove it")
+        self._refuse_weight()
         return self.clause()
 
-    def _fail_at_end(self) -> NoReturn:
+    def _at_lidia_directive(self) -> bool:
+        return self.tokens[self.at] == ":-" and self.tokens[self.at + 1] in ("comparison_on", "use_criterion")
+
+    def _refuse_weight(self) -> None:
+        """Look for `[3]`, `0.4::`, `: 0.4` and the like, where a literal or a dot should be."""
+        token, following = self.tokens[self.at : self.at + 2]
+        if (token in ("[", "{", ":") and following[:1] in DIGITS) or (
+            token[:1] in DIGITS and following in ("::", ":", ".", ")") and (self.at or following != ".")
+        ):
+            self.fail(advice.WEIGHTS)
+
+    def _fail_at_end(self, statement: Statement | None) -> NoReturn:
+        self._refuse_weight()
         token = self.tokens[self.at]
-        if token == "[" or (token in (":", "{") and self.tokens[self.at + 1][:1].isdigit()):
-            self.fail(WEIGHTS)
-        if token and token != "~" and not is_name(token.removeprefix("#")):
-            self.unexpected("the dot that ends the statement")
-        self.resume = self.offsets(self.at)[0]
+        if token and token != "~" and not is_name(token.removeprefix("#")) and not self._at_lidia_directive():
+            if isinstance(statement, Clause) and token in ("-<", "<-"):
+                self.fail(advice.COMMA_FOR_DOT)
+            self.unexpected("the dot that ends the statement", _hint(statement, token))
+        self.lacks_dot = True
         place = self.span.source.place(self.offsets(self.at - 1)[1])
-        same_line = token and self.span.source.place(self.resume).line == place.line
-        raise DelpSyntaxError(f"a dot {'or a comma ' if same_line else ''}is missing here; add it", place)
+        if token and self.span.source.place(self.offsets(self.at)[0]).line == place.line:
+            has_body = isinstance(statement, Clause) and not statement.is_fact
+            other = "a comma" if has_body else "an arrow"
+            raise DelpSyntaxError(f"a dot or {other} is missing here; add it", place)
+        raise DelpSyntaxError("a dot is missing here; end every statement with one", place)
 
     def clause(self) -> Clause:
         head = self.literal()
         strict = not self.take("-<")
         body: list[Lit] = []
         assumed: list[Lit] = []
-        if (not strict and self.tokens[self.at] not in (".", ";", "}", ")", "")) or self.take("<-"):
-            while True:
-                self._condition(strict, body, assumed)
-                if not self.take(","):
-                    break
+        has_body = self.take("<-") if strict else self.tokens[self.at] not in (".", ";", "}", ")", "")
+        while has_body:
+            check_time()
+            self._condition(strict, body, assumed)
+            has_body = self.take(",")
         return Clause(head, tuple(body), tuple(assumed), strict, self.label, self.span)
 
     def _condition(self, strict: bool, body: list[Lit], assumed: list[Lit]) -> None:
         if self.take("not"):
             if strict:
                 self.fail("`not` is for defeasible rules; write the rule with `-<`, or use `~`", self.at - 1)
-            bracketed = self.take("(")
+            start = self.at - 1
+            bracketed = not self.at_built_in() and self.take("(")
             if self.at_built_in():
-                self.fail("`not` takes a literal; write the opposite comparison instead")
+                self.fail("`not` takes a literal; write the opposite comparison instead", start)
             assumed.append(self.literal())
             if bracketed:
-                self.expect(")")
+                self.expect(")", hint="give each literal a `not` of its own")
         elif self.at_built_in():
             body.append(self.built_in())
-        elif self.tokens[self.at] == "[":
-            self.fail(WEIGHTS)
+        elif self.tokens[self.at] == ".":
+            self.fail(
+                f"expected a condition, but found the final dot; add one, or remove the `{self.tokens[self.at - 1]}`"
+            )
         elif not self.take("true"):
+            self._refuse_weight()
             body.append(self.literal())
 
     def argument(self) -> Argument:
@@ -128,6 +153,7 @@ class Parser(TermParser):
         return Argument(claim, rules)
 
     def _directive(self, name: str) -> Statement:
+        start = self.at
         if name == "prefer":
             first = self.argument()
             relation = ">" if self.take(">") else "="
@@ -137,7 +163,7 @@ class Parser(TermParser):
         if name in ("except", "allow"):
             clause = self.clause()
             if name == "allow" and not clause.is_ground:
-                self.fail("#allow takes one ground clause; put constants in place of its variables", 1)
+                self.fail("#allow takes one ground clause; put constants in place of its variables", start)
             return Exemption(name, clause)
         if name in ("keep", "private"):
             target = self.literal()
@@ -153,13 +179,18 @@ class Parser(TermParser):
                 names.append(self._criterion(CRITERIA))
             return Criteria(tuple(names))
         self.fail(
-            f"there is no #{name}; the directives are #criterion, #prefer, #except, #allow, #keep and #private", 0
+            f"there is no #{advice.shown(name)}; use #criterion, #prefer, #except, #allow, #keep or #private",
+            start - 1,
         )
 
     def _criterion(self, known: Collection[str]) -> str:
         name = self.name("the name of a criterion")
         if name not in known:
-            self.fail(f"there is no criterion `{name}`; choose from {', '.join(known)}", self.at - 1, ProgramError)
+            self.fail(
+                f"there is no criterion `{advice.shown(name)}`; choose from {', '.join(known)}",
+                self.at - 1,
+                ProgramError,
+            )
         return name
 
     def _lidia_criterion(self) -> Criteria:
@@ -183,11 +214,33 @@ class Parser(TermParser):
     def _declared_built_in(self) -> None:
         self.at += 1
         self.expect("(")
+        start = self.at
         if self.at_built_in():
             self.built_in()
         elif (name := self.literal()[0]) not in self.functions:
-            self.fail(f"`{name}` is no built-in; register a Python function for it with functions=", 2, ProgramError)
+            self.fail(
+                f"`{name}` is no built-in; register a Python function for it with functions=", start, ProgramError
+            )
         self.expect(")")
+
+
+def _hint(statement: Statement | None, token: str) -> str:
+    """The likely slip, when a token follows what looks like a whole statement."""
+    if isinstance(statement, Priority):
+        return "give each pair a statement, as in `r1 > r2. r2 > r3.`" if token in (">", ",") else ""
+    if isinstance(statement, Guard) and token == ",":
+        return f"give each one a #{statement.directive} of its own"
+    if token in (")", "]", "}"):
+        return "this bracket closes nothing"
+    if not isinstance(statement, Clause) or not statement.is_fact:
+        return ""
+    if token == ",":
+        return "a fact ends with a dot, and a rule has one head"
+    if token in ("<", ">=", ">"):
+        return f"{advice.ARROWS}; a priority is written between labels, as in `r1 > r2.`"
+    if token == "-" and len(statement.head) == 1 and statement.head[0].lstrip("~")[0].isupper():
+        return f"a name may hold a hyphen only if it starts in lower case; {advice.ARROWS}"
+    return advice.ARROWS if token in ("-", "=", "=<", ":", "→", "⇐", "≺") else ""
 
 
 def _parse_one(text: str, name: str, read: Callable[[Parser], T]) -> T:
@@ -196,7 +249,7 @@ def _parse_one(text: str, name: str, read: Callable[[Parser], T]) -> T:
     value = read(parser)
     _ = parser.take(".") or parser.take("?")
     if parser.tokens[parser.at]:
-        parser.unexpected("nothing more")
+        parser.unexpected("the end", "give one at a time" if parser.tokens[parser.at] == "," else "")
     return value
 
 

@@ -5,15 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
+from itertools import repeat
 
-from delpasp.errors import DelpError
+from delpasp.errors import DelpError, DelpSyntaxError, TimeLimitError
 from delpasp.language.bulk import Shelf, query_reader
 from delpasp.language.directives import Statement
 from delpasp.language.parser import Parser, parse_literal
 from delpasp.language.source import Source, Span
+from delpasp.language.term_parser import BRACKETS
 from delpasp.language.terms import Lit
 from delpasp.language.tokens import GAP, STATEMENT
 from delpasp.limits import check_time
+
+MAX_ERRORS = 1000
+"""Reading stops at this many errors, since the file is then probably no program at all."""
 
 
 class Reading:
@@ -24,24 +29,34 @@ class Reading:
         self.errors: list[DelpError] = []
         self.broken_labels: set[str] = set()
         """The labels of statements that could not be read."""
+        self._left_open = False
         for span in spans:
-            while span.start < span.end:
-                check_time()
-                parser = Parser(span, functions)
-                try:
-                    if (statement := parser.statement()) is not None:
-                        self.statements.append((statement, span))
-                    break
-                except DelpError as error:
-                    self.errors.append(error)
-                    self.broken_labels.add(parser.label or "")
-                    if len(self.errors) % MAX_ERRORS == 0:
-                        return
-                    span = span._replace(start=parser.resume)
+            self._read(Parser(span, functions))
+            if len(self.errors) >= MAX_ERRORS:
+                message = f"reading stopped here, after {MAX_ERRORS:,} errors; mend those first"
+                self.errors.append(DelpSyntaxError(message, self.errors[-1].place))
+                break
 
+    def _read(self, parser: Parser) -> None:
+        while parser.tokens[parser.at] and len(self.errors) < MAX_ERRORS:
+            check_time()
+            try:
+                if (statement := parser.statement()) is not None:
+                    self.statements.append((statement, parser.span))
+            except TimeLimitError:
+                raise
+            except DelpError as error:
+                self.broken_labels.add(parser.label or "")
+                if not self._is_aftermath(parser):
+                    self.errors.append(error.with_traceback(None))
+                if not parser.lacks_dot:
+                    return
 
-MAX_ERRORS = 200
-"""Reading stops at this many errors, since the file is then probably no program at all."""
+    def _is_aftermath(self, parser: Parser) -> bool:
+        """A dot inside brackets, as in `site(acme.com).`, breaks a statement in two, but is one error."""
+        unclosed = 0 if parser.lacks_dot else sum(map(BRACKETS.get, parser.tokens, repeat(0)))
+        was_open, self._left_open = self._left_open, unclosed > 0
+        return was_open and unclosed < 0
 
 
 def read_program(source: Source, functions: Collection[str] = ()) -> tuple[Shelf, Reading]:
@@ -52,7 +67,7 @@ def read_program(source: Source, functions: Collection[str] = ()) -> tuple[Shelf
 
 def read_statements(source: Source, functions: Collection[str] = ()) -> list[tuple[Statement, Span]]:
     """Every statement of a short text, in order. Raises the first error."""
-    found = re.finditer(rf"{GAP}({STATEMENT})", source.text)
+    found = re.finditer(STATEMENT, source.text)
     reading = Reading((Span(source, *statement.span(1)) for statement in found), functions)
     if reading.errors:
         raise reading.errors[0]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,6 +13,10 @@ from delpasp.errors import DataError, Place, printable
 
 FilePath = str | os.PathLike[str]
 
+_MOST_MARKS = 100
+"""A longer pile of accents on one letter is left as it is, because ordering it takes quadratic time."""
+_STRIDE = 4096
+
 
 def composed(text: str) -> str:
     """The text in Unicode's composed form, so that `ñ` is one constant however it was typed."""
@@ -21,7 +24,18 @@ def composed(text: str) -> str:
         return text
     import unicodedata
 
+    if len(text) > _MOST_MARKS and not unicodedata.is_normalized("NFC", text):
+        marks = "".join(c for c in beyond_ascii(text) if unicodedata.combining(unicodedata.normalize("NFD", c)[0]))
+        pieces = re.split(f"([{marks}]{{{_MOST_MARKS},}})", text) if marks else [text]
+        pieces[::2] = [unicodedata.normalize("NFC", piece) for piece in pieces[::2]]
+        return "".join(pieces)
     return unicodedata.normalize("NFC", text)
+
+
+def beyond_ascii(text: str) -> list[str]:
+    """The characters of the text that are not ASCII, each once and in order."""
+    rest = text.encode("utf-8", "surrogatepass").translate(None, bytes(range(128)))
+    return sorted(set(rest.decode("utf-8", "surrogatepass")))
 
 
 @contextmanager
@@ -30,11 +44,17 @@ def open_text(path: FilePath, encoding: str | None = None) -> Iterator[TextIO]:
 
     The path `-` is standard input.
     """
-    name = printable(os.fspath(path))
+    name, is_input = printable(os.fspath(path)), path == "-"
     try:
-        file = open(0 if path == "-" else path, encoding=encoding or "utf-8-sig", errors="surrogateescape", newline="")  # noqa: SIM115
-    except OSError as error:
-        raise DataError(f"cannot read {name}: {error.strerror}") from None
+        file = open(  # noqa: SIM115
+            0 if is_input else path,
+            encoding=encoding or "utf-8-sig",
+            errors="surrogateescape",
+            newline="",
+            closefd=not is_input,
+        )
+    except (OSError, ValueError) as error:
+        raise DataError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     except LookupError:
         raise DataError(f"there is no encoding {encoding!r}; try utf-8, latin-1, cp1252 or utf-16") from None
     try:
@@ -44,6 +64,16 @@ def open_text(path: FilePath, encoding: str | None = None) -> Iterator[TextIO]:
         raise DataError(f"cannot read {name} ({error}); name its encoding with --encoding") from None
 
 
+def program_files(folder: str) -> list[str]:
+    """The `.delp` files at any depth of a folder, in order."""
+    paths = [
+        os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names if name.endswith(".delp")
+    ]
+    if not paths:
+        raise DataError(f"there is no .delp file in {printable(folder)}")
+    return sorted(paths)
+
+
 class Source:
     """A named text."""
 
@@ -51,6 +81,7 @@ class Source:
         self.text = composed(text.removeprefix("\ufeff"))
         self.name = name
         self.encoding = encoding
+        self._shown: dict[int, str] = {}
 
     @classmethod
     def read(cls, path: FilePath, encoding: str | None = None, name: str | None = None) -> Source:
@@ -69,20 +100,25 @@ class Source:
         return re.sub(r"\r(?!\n)", "\n", self.text) if "\r" in self.text else self.text
 
     @cached_property
-    def _milestones(self) -> tuple[range, list[int]]:
-        """Evenly spaced offsets, and the line that each is on."""
-        offsets, lines = range(0, len(self.text) + 1, 4096), [1]
-        for offset in offsets:
-            lines.append(lines[-1] + self._lines.count("\n", offset, offset + offsets.step))
-        return offsets, lines
+    def _milestones(self) -> list[tuple[int, int]]:
+        """For evenly spaced offsets, the number of the line that each is on, and where that line starts."""
+        milestones = [(1, 0)]
+        for offset in range(0, len(self.text), _STRIDE):
+            milestones.append(self._advanced(milestones[-1], offset, offset + _STRIDE))
+        return milestones
+
+    def _advanced(self, line: tuple[int, int], start: int, end: int) -> tuple[int, int]:
+        return line[0] + self._lines.count("\n", start, end), self._lines.rfind("\n", start, end) + 1 or line[1]
 
     def place(self, offset: int) -> Place:
-        text = self._lines
-        offsets, lines = self._milestones
-        nearest = bisect_right(offsets, offset) - 1
-        start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
-        line = lines[nearest] + text.count("\n", offsets[nearest], offset)
-        return Place(self.name, line, offset - start + 1, text[start : end if end >= 0 else None].rstrip("\r"))
+        """This takes constant time, and places on one line share its text, however long it is."""
+        line, start = self._advanced(self._milestones[offset // _STRIDE], offset - offset % _STRIDE, offset)
+        if (text := self._shown.get(start)) is None:
+            end = self._lines.find("\n", start)
+            text = self._lines[start : end if end >= 0 else None].rstrip("\r")
+            if len(text) > _STRIDE:
+                self._shown[start] = text
+        return Place(self.name, line, offset - start + 1, text)
 
 
 class Span(NamedTuple):

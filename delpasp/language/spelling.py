@@ -28,7 +28,8 @@ def spell(term: Term) -> str:
         return write_number(term)
     name = term[0]
     if name in BUILT_INS and len(term) == 3:
-        return f"{spell(term[1])} {name} {spell(term[2])}"
+        left = spell(term[1])
+        return f"{f'({left})' if left.startswith('not(') else left} {name} {spell(term[2])}"
     if _precedence(term):
         return _spell_operation(term)
     inside = ", ".join(map(spell, term[1:]))
@@ -42,17 +43,17 @@ def _is_bare(text: str) -> bool:
 
 
 def _quote(text: str) -> str:
-    stable = composed(text) == text
+    """Text that reading would compose differently is escaped down to ASCII."""
+    if not text.isprintable() or '"' in text or "\\" in text:
+        text = "".join([_ESCAPED.get(one) or (one if one.isprintable() else _code(one)) for one in text])
+    if composed(text) != text:
+        text = "".join([one if one.isascii() else _code(one) for one in text])
+    return f'"{text}"'
 
-    def escape(character: str) -> str:
-        if character in _ESCAPED:
-            return _ESCAPED[character]
-        if character.isprintable() and (stable or character.isascii()):
-            return character
-        code = ord(character)
-        return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
-    return f'"{"".join(map(escape, text))}"'
+def _code(character: str) -> str:
+    code = ord(character)
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
 def is_operation(term: Term) -> bool:
