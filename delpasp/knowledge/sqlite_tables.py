@@ -10,6 +10,8 @@ from delpasp.errors import DataError, Place, printable
 from delpasp.knowledge.cells import Chunk, pick, text_column, value_chunks
 from delpasp.limits import check_time, time_left
 
+_TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"
+
 
 def is_database(path: str) -> bool:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
@@ -29,9 +31,7 @@ def chunks(path: str, label: str, table: str, wanted: Sequence[str]) -> Iterator
     try:
         with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as database:
             database.set_progress_handler(lambda: time_left() == 0, 100_000)
-            tables = [
-                name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
-            ]
+            tables = [name for (name,) in database.execute(_TABLES)]
             named = [name for name in tables if not table or name.casefold() == table.strip().casefold()]
             if len(named) != 1:
                 problem = (
@@ -47,4 +47,6 @@ def chunks(path: str, label: str, table: str, wanted: Sequence[str]) -> Iterator
             yield from value_chunks(label, rows, text_column)
     except sqlite3.Error as error:
         check_time()
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_INTERRUPT":  # Ctrl-C, raised in the handler and lost
+            raise KeyboardInterrupt from None
         raise DataError(f"cannot read {printable(label)}: {printable(str(error))}") from None

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from itertools import repeat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, repeat
+from operator import is_
+from types import NoneType
 from typing import Any, NamedTuple
 
 from delpasp.errors import DataError, Notice, Place, printable
 from delpasp.knowledge import csv_tables, sqlite_tables
-from delpasp.knowledge.cells import Chunk, Column, value_chunks
+from delpasp.knowledge.cells import Chunk, Column, Strays, value_chunks
 from delpasp.knowledge.facts import Block, Table
 from delpasp.language.parser import parse_literal
 from delpasp.language.source import composed
@@ -35,22 +38,31 @@ def gather(name: str, table: Table, chunks: Iterable[Chunk]) -> Loaded:
     """One fact for each row that has no empty cell."""
     rows: dict[Lit, int] = {}
     skipped: list[int] = []
+    strays: defaultdict[int, Strays] = defaultdict(Strays)
     for numbers, columns in chunks:
         check_time()
         table = table._replace(arity=len(columns))
-        facts: Iterable[tuple[Lit, int]] = zip(zip(repeat(name), *columns), numbers, strict=False)
-        if any(None in column for column in columns):
-            facts = list(facts)
-            skipped += [number for fact, number in facts if None in fact]
-            facts = [(fact, number) for fact, number in facts if None not in fact]
-        rows.update(facts)
-    count = (
-        "1 row has an empty cell and gives"
-        if len(skipped) == 1
-        else f"{len(skipped):,} rows have an empty cell and give"
-    )
-    notices = [Notice(f"{count} no fact; this is the first", Place(table.name, skipped[0]))] if skipped else []
-    return Loaded(name, Block(rows, table), notices)
+        gaps: set[int] = set()
+        for position, column in enumerate(columns):
+            kinds = set(map(type, column))
+            if NoneType in kinds:
+                gaps.update(compress(numbers, map(is_, column, repeat(None))))
+            if table.is_file:
+                strays[position].see(numbers, column, kinds)
+        facts = zip(zip(repeat(name), *columns), numbers, strict=False)
+        rows.update((pair for pair in facts if pair[1] not in gaps) if gaps else facts)
+        skipped += sorted(gaps)
+    notices = [notice for column in strays.values() for notice in column.notices(table.name)]
+    return Loaded(name, Block(rows, table), [*_about_gaps(table.name, skipped), *notices])
+
+
+def _about_gaps(table: str, rows: list[int]) -> Iterator[Notice]:
+    if len(rows) == 1:
+        yield Notice("1 row has an empty cell and gives no fact", Place(table, rows[0]))
+    elif rows:
+        yield Notice(
+            f"{len(rows):,} rows have an empty cell and give no fact; this is the first", Place(table, rows[0])
+        )
 
 
 def _python_text(cells: Sequence[str]) -> Column:
@@ -62,6 +74,11 @@ def from_rows(predicate: str, rows: Iterable[Any]) -> Loaded:
     name = predicate_name(predicate)
     if isinstance(rows, str | os.PathLike):
         raise DataError("add_facts takes rows; to read a file, use add_table")
+    if hasattr(rows, "itertuples"):  # Iterating over a pandas DataFrame gives the names of its columns.
+        rows = rows.itertuples(index=False, name=None)
+    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+        example = "its items()" if isinstance(rows, Mapping) else "a list of tuples"
+        raise DataError(f"the rows of {name} cannot be of type {type(rows).__name__}; give {example}")
     table = Table(f"<rows of {name}>", -1, is_file=False)
     return gather(name, table, value_chunks(table.name, rows, _python_text))
 
