@@ -3,22 +3,26 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from delpasp import stats
 from delpasp.cli import status_of
-from delpasp.cli.options import SECONDS, Loader, bounded, json_option, print_json, program_options, timeout_option, warn
-from delpasp.cli.progress import Progress
+from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_options, timeout_option, warn
+from delpasp.cli.progress import Output, Progress
 from delpasp.errors import DataError, DelpError, Notice, TimeLimitError, printable
 from delpasp.language.reader import read_queries, read_query
-from delpasp.language.source import open_text
+from delpasp.language.source import Source, open_text
 from delpasp.language.terms import Lit
 from delpasp.remote.batch import Recipe, Reply, program_replies, questions, replies
+
+if TYPE_CHECKING:
+    from delpasp.agent import Agent
+    from delpasp.remote.workers import Workers
 
 _COLOURS = {"YES": "green", "NO": "red", "UNDECIDED": "yellow"}
 
@@ -56,9 +60,12 @@ def query(
         raise click.UsageError("give a literal to ask about, or --all, or --from FILE")
     if program == listing == "-":
         raise click.UsageError("standard input can hold the program or the queries, but not both")
+    if scheduler is not None and jobs > 1:
+        raise click.UsageError("give --jobs or --scheduler, but not both; a cluster uses all of its workers")
     loader = Loader(**options)
     with bounded(timeout), ExitStack() as stack:
-        batch = _Batch(stack, loader, query_timeout, jobs, scheduler, _Printer(as_json, flushes=listing == "-"))
+        printer = _Printer(as_json, is_dialogue=listing == "-" and jobs == 1 and not scheduler)
+        batch = _Batch(stack, loader, query_timeout, jobs, scheduler, printer)
         queries: Iterable[Lit | None] = [*map(read_query, literals), *[None] * everything]
         if listing:
             name = "<stdin>" if listing == "-" else listing
@@ -69,44 +76,57 @@ def query(
             else:
                 batch.run_program(program, queries, is_streamed=listing == "-")
         finally:
-            batch.printer.progress.clear()
+            printer.progress.clear()
+            printer.output.close()
             if show_stats:
                 batch.report()
-    click.get_current_context().exit(batch.printer.status)
+    click.get_current_context().exit(printer.status)
 
 
 class _Printer:
-    def __init__(self, as_json: bool, flushes: bool) -> None:
+    def __init__(self, as_json: bool, is_dialogue: bool) -> None:
         self.status = 0
         self.count = 0
         self.progress = Progress(None)
-        self._as_json = as_json
-        self._flushes = flushes
         self._on_terminal = sys.stdout.isatty()
+        self.output = Output(at_once=is_dialogue or self._on_terminal)
+        self._line = _json_line() if as_json else self._text_line
         self._is_coloured = self._on_terminal and not os.environ.get("NO_COLOR")
 
     def print(self, reply: Reply, program: str | None = None) -> None:
-        if self._on_terminal or reply.problem:
+        problem = reply.problem
+        if self._on_terminal or problem:
             self.progress.clear()
-        if isinstance(reply.problem, Notice):
-            warn([reply.problem])
+        if isinstance(problem, Notice):
+            self.output.flush()
+            warn([problem])
             return
         self.count += 1
-        if reply.problem:
-            self.status = min(self.status or 9, status_of(reply.problem))
-        if self._as_json:
-            fields = {"query": reply.query, "answer": reply.answer, "seconds": round(reply.seconds, 6)}
-            print_json(({"program": program} if program else {}) | fields | _error_fields(reply.problem))
-        elif reply.query:
-            word = (reply.answer or _error_fields(reply.problem)["error"]).upper()
-            word = click.style(word, fg=_COLOURS.get(word), bold=True) if self._is_coloured else word
-            sys.stdout.write(
-                f"{printable(program)}: {reply.query}: {word}\n" if program else f"{reply.query}: {word}\n"
-            )
-        if reply.problem and not reply.query:
-            click.echo(f"error: {reply.problem}", err=True)
-        if self._flushes:
-            sys.stdout.flush()
+        self.output.write(self._line(reply, problem, program))
+        if problem:
+            self.status = min(self.status or 9, status_of(problem))
+            if not reply.query:
+                self.output.flush()
+                click.echo(f"error: {problem}", err=True)
+
+    def _text_line(self, reply: Reply, error: DelpError | None, program: str | None) -> str:
+        if not reply.query:
+            return ""
+        word = (reply.answer or _error_fields(error)["error"]).upper()
+        word = click.style(word, fg=_COLOURS.get(word), bold=True) if self._is_coloured else word
+        return f"{printable(program)}: {reply.query}: {word}\n" if program else f"{reply.query}: {word}\n"
+
+
+def _json_line() -> Callable[[Reply, DelpError | None, str | None], str]:
+    from json import dumps
+
+    def line(reply: Reply, error: DelpError | None, program: str | None) -> str:
+        fields = {"query": reply.query, "answer": reply.answer, "seconds": round(reply.seconds, 6)}
+        if program or error:
+            fields = ({"program": program} if program else {}) | fields | _error_fields(error)
+        return dumps(fields) + "\n"
+
+    return line
 
 
 def _error_fields(error: DelpError | None) -> dict[str, str]:
@@ -127,33 +147,44 @@ class _Batch:
         printer: _Printer,
     ) -> None:
         self._started = self._loaded = time.perf_counter()
-        self._stack, self._loader, self._timeout, self.printer = stack, loader, timeout, printer
+        self._stack, self._loader, self._timeout, self._printer = stack, loader, timeout, printer
         self._jobs, self._scheduler = jobs, scheduler
         self._is_shared = jobs > 1 or scheduler is not None
         self._tables = loader.tables()
         warn(notice for table in self._tables for notice in table.notices)
         self._tables = [table._replace(notices=[]) for table in self._tables]
 
-    def _recipe(self, path: str) -> Recipe:
-        return Recipe(self._loader.source(path), self._loader.criterion, self._tables)
+    def _workers(self, recipe: Recipe, agent: Agent | None = None) -> Workers:
+        from delpasp.remote.tasks import Shipment
+
+        shipment = Shipment(recipe, agent)
+        if self._scheduler is None:
+            from delpasp.remote.processes import processes
+
+            return self._stack.enter_context(processes(self._jobs, shipment))
+        from delpasp.remote.cluster import cluster
+
+        workers = self._stack.enter_context(cluster(self._scheduler, shipment))
+        if not workers.size:
+            warn([Notice("the cluster has no workers yet; waiting for one")])
+        return workers
 
     def run_program(self, path: str, queries: Iterable[Lit | None], is_streamed: bool) -> None:
-        recipe = self._recipe(path)
+        recipe = Recipe(self._loader.source(path), self._loader.criterion, self._tables)
         agent = recipe.agent()
         warn(agent.warnings)
         self._loaded = time.perf_counter()
         asked = questions(agent, queries, self._timeout)
-        listed = None if is_streamed and not self._is_shared else list(asked)
-        if listed and self._is_shared:
-            from delpasp.remote.workers import connect
-
-            workers = self._stack.enter_context(connect(self._jobs, self._scheduler, recipe))
-            found = workers.share(agent, listed, self._timeout)
+        if self._is_shared:
+            total, found = self._workers(recipe, agent).share(asked, self._timeout)
+        elif is_streamed:
+            total, found = 0, replies(agent, asked, self._timeout)
         else:
-            found = replies(agent, listed or asked, self._timeout)
-        progress = self.printer.progress = Progress(len(listed) if listed else None)
+            listed = list(asked)
+            total, found = len(listed), replies(agent, listed, self._timeout)
+        progress = self._printer.progress = Progress(total)
         for done, reply in enumerate(found, 1):
-            self.printer.print(reply)
+            self._printer.print(reply)
             if progress.is_on:
                 progress.show(done)
 
@@ -166,26 +197,23 @@ class _Batch:
         )
         if not paths:
             raise DataError(f"there is no .delp file in {printable(folder)}")
+        recipe, sources = Recipe(Source(""), self._loader.criterion, self._tables), map(self._source, paths)
         if self._is_shared:
-            from delpasp.remote.workers import WholeProgram, connect
-
-            workers = self._stack.enter_context(connect(self._jobs, self._scheduler, None))
-            found = workers.run(WholeProgram(recipe, queries, self._timeout) for recipe in self._recipes(paths))
+            found = self._workers(recipe).share_programs(sources, queries, self._timeout)
         else:
-            found = (program_replies(recipe, queries, self._timeout) for recipe in self._recipes(paths))
-        progress = self.printer.progress = Progress(len(paths))
+            found = (program_replies(recipe, source, queries, self._timeout) for source in sources)
+        progress = self._printer.progress = Progress(len(paths))
         for done, (path, some) in enumerate(zip(paths, found, strict=True), 1):
             for reply in some:
-                self.printer.print(reply, path)
+                self._printer.print(reply, path)
             if progress.is_on:
                 progress.show(done)
 
-    def _recipes(self, paths: list[str]) -> Iterator[Recipe | DelpError]:
-        for path in paths:
-            try:
-                yield self._recipe(path)
-            except DataError as error:
-                yield error
+    def _source(self, path: str) -> Source | DelpError:
+        try:
+            return self._loader.source(path)
+        except DataError as error:
+            return error
 
     def report(self) -> None:
         times = {
@@ -193,6 +221,6 @@ class _Batch:
             "answering": time.perf_counter() - self._loaded,
             "  of that, in clingo": stats.seconds["clingo"],
         }
-        counts = {"results": self.printer.count} | {name: stats.counts[name] for name in stats.COUNTED}
+        counts = {"results": self._printer.count} | {name: stats.counts[name] for name in stats.COUNTED}
         lines = [f"{name:<22}{value:>10.3f} s" for name, value in times.items()]
         click.echo("\n".join([*lines, *(f"{name:<22}{value:>10,}" for name, value in counts.items())]), err=True)

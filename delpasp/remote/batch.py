@@ -29,10 +29,9 @@ class Recipe(NamedTuple):
         return build(self.source, self.criterion, self.tables)
 
 
-class Question(NamedTuple):
-    literal: Lit
-    is_listed: bool = False
-    """It came from listing instances, and is reported only if it has an argument for or against it."""
+Question = tuple[Lit, bool]
+"""A literal, and whether it came from listing instances, so that it is reported only if it has an argument for or
+against it. A plain tuple is several times as quick to make and to send as a named one."""
 
 
 class Reply(NamedTuple):
@@ -48,7 +47,7 @@ def questions(agent: Agent, queries: Iterable[Lit | None], timeout: float | None
     """Ground queries as they are, and the instances of the others. None stands for every atom."""
     for query in queries:
         if query is not None and is_ground(query):
-            yield Question(query)
+            yield query, False
             continue
         try:
             with time_limit(timeout):
@@ -56,7 +55,7 @@ def questions(agent: Agent, queries: Iterable[Lit | None], timeout: float | None
         except LimitError as error:
             yield _limit_reached(spell(query) if query else None, error, timeout)
         else:
-            yield from (Question(literal, True) for literal in candidates)
+            yield from ((literal, True) for literal in candidates)
 
 
 def replies(agent: Agent, asked: Iterable[Question | Reply], timeout: float | None) -> Iterator[Reply]:
@@ -65,19 +64,20 @@ def replies(agent: Agent, asked: Iterable[Question | Reply], timeout: float | No
         if isinstance(question, Reply):
             yield question
             continue
+        literal, is_listed = question
         start = time.perf_counter()
         check_time()
         try:
             if timeout is None:
-                answer, is_argued = agent.finding(question.literal)
+                answer, is_argued = agent.finding(literal)
             else:
                 with time_limit(timeout):
-                    answer, is_argued = agent.finding(question.literal)
+                    answer, is_argued = agent.finding(literal)
         except LimitError as error:
-            yield _limit_reached(spell(question.literal), error, timeout)._replace(seconds=time.perf_counter() - start)
+            yield _limit_reached(spell(literal), error, timeout)._replace(seconds=time.perf_counter() - start)
         else:
-            if is_argued or not question.is_listed:
-                yield Reply(spell(question.literal), answer, time.perf_counter() - start)
+            if is_argued or not is_listed:
+                yield Reply(spell(literal), answer, time.perf_counter() - start)
 
 
 def _limit_reached(query: str | None, error: LimitError, timeout: float | None) -> Reply:
@@ -88,13 +88,13 @@ def _limit_reached(query: str | None, error: LimitError, timeout: float | None) 
 
 
 def program_replies(
-    recipe: Recipe | DelpError, queries: Sequence[Lit | None], timeout: float | None
+    recipe: Recipe, source: Source | DelpError, queries: Sequence[Lit | None], timeout: float | None
 ) -> Iterator[Reply]:
-    """One program of many, whose failure does not stop the others."""
+    """One program of many, in place of the recipe's own. Its failure does not stop the others."""
     try:
-        if isinstance(recipe, DelpError):
-            raise recipe
-        agent = recipe.agent()
+        if isinstance(source, DelpError):
+            raise source
+        agent = recipe._replace(source=source).agent()
         yield from (Reply(None, None, problem=notice) for notice in agent.warnings)
         yield from replies(agent, questions(agent, queries, timeout), timeout)
     except DelpError as error:
