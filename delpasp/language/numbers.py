@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from delpasp.errors import LimitError
@@ -47,8 +48,12 @@ def read_number(text: str) -> int | Fraction:
 
 def read_numbers(texts: Sequence[str]) -> Iterable[int | Fraction]:
     """`read_number` for many decimals at once."""
-    are_small_integers = "." not in "".join(texts) and max(map(len, texts), default=0) < _SHORT
-    return map(int, texts) if are_small_integers else map(read_number, texts)
+    if max(map(len, texts), default=0) >= _SHORT:
+        return map(read_number, texts)
+    if "." not in "".join(texts):
+        return map(int, texts)
+    fraction, parts = _fraction(), map(str.partition, texts, repeat("."))
+    return [fraction(int(whole + part), 10 ** len(part)) if part.strip("0") else int(whole) for whole, _, part in parts]
 
 
 def _read_integer(text: str) -> int:
