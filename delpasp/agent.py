@@ -57,12 +57,12 @@ class Result:
         match(self._pattern or self.literal, self.literal, binding)
         return {variable.name: value for variable, value in binding.items() if "#" not in variable.name}
 
-    def explain(self, full: bool = False, *, timeout: float | None = None) -> Explanation:
-        """Why: the part of the trees that proves the answer, or with `full` all of them."""
+    def explain(self, full: bool = False, *, limit: int | None = None, timeout: float | None = None) -> Explanation:
+        """Why: the part of the trees that proves the answer, or with `full` all of them, up to `limit` nodes."""
         from delpasp.explain.explanation import explain
 
         with time_limit(timeout):
-            return explain(self._program, self._criteria, self.literal, self.answer, full)
+            return explain(self._program, self._criteria, self.literal, self.answer, full, limit)
 
     def _repr_html_(self) -> str:
         return self.explain()._repr_html_()

@@ -98,8 +98,25 @@ def feuding(rng, plain=False):
     return finished(rng, list(FACTS), strict, defeasible)._replace(criteria=criteria)
 
 
+def crowded(rng):
+    """Several arguments on each side of one claim, most of them answered by a more specific one of their own."""
+    defeasible = []
+    for evidence in FACTS[: rng.randint(2, 3)]:
+        for head, more in (("p", set()), ("~p", {"x"}), ("p", {"x", "q"})):
+            if rng.random() < (0.25 if "q" in more else 0.9):
+                below = {f"m{evidence}"} if rng.random() < 0.2 else set()
+                assumed = frozenset([signed(rng, ["mu", "mv", "q"])] * (rng.random() < 0.1))
+                defeasible.append(Rule(head, frozenset({evidence} | more | below), assumed))
+                defeasible += [Rule(one, frozenset([evidence])) for one in below]
+    defeasible += [
+        Rule(signed(rng, ["q", "q", "mu"]), some(rng, [*FACTS, "p", "~p"], 1)) for _ in range(rng.randint(1, 2))
+    ]
+    strict = [Rule(signed(rng, ["q", "mu"]), frozenset([signed(rng, ["mv", "mw", "p"])]))] * (rng.random() < 0.2)
+    return finished(rng, list(FACTS), strict, defeasible)
+
+
 def any_ground(rng):
-    return rng.choice((tangled, tangled, layered, layered, feuding))(rng)
+    return rng.choice((tangled, tangled, layered, layered, feuding, crowded, crowded))(rng)
 
 
 class Schematic(NamedTuple):
@@ -135,6 +152,12 @@ def instances(rule, constants):
 
 def _is_built_in(literal):
     return literal[0] in "123XYZ"
+
+
+def _is_safe(rule):
+    """Without this, excepting the instances over 1 and 2 would leave a clash for any term that a query brings."""
+    bound = "".join(literal for literal in rule.body if literal[0] in "ef")
+    return set(re.findall("[XYZ]", rule.text())) <= set(bound)
 
 
 def with_variables(rng):
@@ -173,7 +196,7 @@ def with_variables(rng):
         if not one.body <= derivable
     }
     for rules, arrow in zip(live, ("<-", "-<"), strict=True):
-        if rules and rng.random() < 0.2:
+        if rules and rng.random() < 0.2 and (arrow == "-<" or all(map(_is_safe, strict))):
             source.append(f"#except {rules.pop(rng.randrange(len(rules))).text(arrow)}")
     outranks = ()
     if len(defeasible) > 1 and set(instances(defeasible[0], constants)).isdisjoint(instances(defeasible[1], constants)):

@@ -62,7 +62,7 @@ class ArgumentProblem:
     def derivations(self, limit: int, minimal: bool) -> list[frozenset[int]]:
         """The defeasible rules of up to so many derivations, or of only the minimal ones."""
         encodings, options = (("arguments", "minimal"), _MINIMAL) if minimal else (("arguments",), _FIRST)
-        return list(map(self.decode, solve(encodings, self.facts, limit, options)))
+        return list(dict.fromkeys(map(self.decode, solve(encodings, self.facts, limit, options))))
 
 
 class ArgumentSolver:

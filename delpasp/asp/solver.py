@@ -43,7 +43,7 @@ class Solver:
     def __init__(self, encodings: tuple[str, ...], facts: str, options: Sequence[str] = ()) -> None:
         import clingo
 
-        self._control = control = clingo.Control(["--warn=none", *options])
+        self._control = control = clingo.Control(["--warn=none", *options], logger=lambda *_: None)
         control.enable_cleanup = False
         self._is_small = len(facts) <= _SMALL
         self._atoms: dict[Atom, int | None] = {}

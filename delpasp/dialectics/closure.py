@@ -74,7 +74,3 @@ class Closure:
             else:
                 rules.append(rule)
         return frozenset(rules)
-
-
-def is_coherent(cone: Cone, rules: Iterable[int]) -> bool:
-    return Closure(cone).add(rules) is None

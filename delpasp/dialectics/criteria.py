@@ -70,7 +70,7 @@ class Comparison:
         self.ranks: Memo[frozenset[int], frozenset[int]] = Memo(self._ranks)
         self._below: Memo[frozenset[int], set[int]] = Memo(self._policy.below)
         self._factual: Memo[tuple[int, frozenset[int]], bool] = Memo(
-            lambda key: is_factual(cone, self.plain.activations[key])
+            lambda key: is_factual(self.plain.activations[key])
         )
         self._explicit: Memo[int, dict[tuple[Arg, Arg], bool]] = Memo(self._read_preferences)
         self._results: dict[tuple[Family, Family], bool | None] = {}

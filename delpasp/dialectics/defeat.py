@@ -28,11 +28,16 @@ class Defeats:
         self._comparison = comparison
         self.disagreeing: Memo[int, list[int]] = Memo(self._disagreeing)
         """For the claim of an argument, the derivable literals with which it and Π give a complementary pair."""
-        self.attacks: Memo[Arg, dict[int, list[int]]] = Memo(self._attacks)
+        by_rules = Memo(self._attacks)
+        self.attacks: Memo[Arg, dict[int, list[int]]] = Memo(lambda target: by_rules[target.rules])
         """For an argument, each claim that could attack it, and the claims of the points where it would."""
 
     def _disagreeing(self, claim: int) -> list[int]:
         cone, derivable = self._cone, self._arguments.derivable
+        if not cone.uses[claim] and not any(
+            cone.strict[rule] for one in (claim, claim ^ 1) for rule in cone.rules[one]
+        ):
+            return [claim ^ 1] if derivable(claim ^ 1) else []
         closure = Closure(cone)
         closure.spread([(claim, PREMISE)])
         follows = closure.held
@@ -60,8 +65,8 @@ class Defeats:
                 found.update(dict.fromkeys(attackers(cone, known, candidates, rules)))
         return list(filter(derivable, found))
 
-    def _attacks(self, target: Arg) -> dict[int, list[int]]:
-        closure, cone = self._arguments.closures[target], self._cone
+    def _attacks(self, rules: frozenset[int]) -> dict[int, list[int]]:
+        closure, cone = self._arguments.closures[rules], self._cone
         attacks: dict[int, list[int]] = {literal: [] for literal in closure.assumed}
         for point in closure.held:
             if cone.rules[point ^ 1] or cone.uses[point]:
@@ -75,7 +80,7 @@ class Defeats:
             yield from self._arguments.sub_arguments(target, point)
 
     def denies_assumption(self, claim: int, target: Arg) -> bool:
-        return claim in self._arguments.closures[target].assumed
+        return claim in self._arguments.closures[target.rules].assumed
 
     def defeat(self, attacker: Arg, target: Arg) -> Defeat | None:
         """Proper if the attacker denies an assumption or beats a point, and blocking if it only ties with one."""

@@ -53,7 +53,7 @@ class Learner:
             if other != reply.attacker and other.rules <= pool.defeasible
         )
         if reply.point is None:
-            return Region(relied_on | {self._arguments.closures[loser].assumed[winner.claim]}, unused)
+            return Region(relied_on | {self._arguments.closures[loser.rules].assumed[winner.claim]}, unused)
         point = reply.point.claim
 
         def all_lose(allowed: Allowed) -> bool:
@@ -62,7 +62,7 @@ class Learner:
                 return bool(self._beats(winner, points))
             return (
                 self._beats(points, winner) is False
-                and self._stays_blocking(pool, winner, allowed)
+                and self._stays_blocking(winner, allowed)
                 and self._stays_proper(move, line, allowed)
             )
 
@@ -73,11 +73,9 @@ class Learner:
             return Region(relied_on | reply.point.rules, unused) if reply.is_proper else None
         return Region(relied_on, unused | banned, point)
 
-    def _stays_blocking(self, pool: Pool, winner: Family, allowed: Allowed) -> bool:
+    def _stays_blocking(self, winner: Family, allowed: Allowed) -> bool:
         """A reply that turned proper could be answered by blocking defeaters, which were never looked at."""
-        within_reach = {self._cone.head[rule] for rule in (*pool.support, *pool.consequences)}
-        claims = within_reach.intersection(self._defeats.disagreeing[winner.claim])
-        families = (self._families[claim, allowed] for claim in claims)
+        families = (self._families[claim, allowed] for claim in self._defeats.disagreeing[winner.claim])
         return all(not points.may or self._beats(winner, points) is False for points in families)
 
     def _stays_proper(self, move: Defeat, line: Line, allowed: Allowed) -> bool:
@@ -90,7 +88,9 @@ class Learner:
         """The arguments for a claim from the allowed rules. They all have the rules that no derivation can avoid."""
         cone = self._cone
         by_head: dict[int, list[int]] = {}
-        for rule in self._arguments.support(claim, allowed.__contains__):
+        pool = self._arguments.pools.get(claim)
+        is_whole = pool is not None and pool.defeasible <= allowed
+        for rule in pool.support if pool and is_whole else self._arguments.support(claim, allowed.__contains__):
             by_head.setdefault(cone.head[rule], []).append(rule)
         must, unavoidable, seen = set(), [claim] if by_head else [], {claim}
         for literal in unavoidable:

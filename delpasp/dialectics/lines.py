@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -33,7 +33,8 @@ class Line:
         self.moves: list[Defeat] = []
         """Each argument, and how it defeats the one before. The root counts as a proper move."""
         self._sides = Closure(cone), Closure(cone)
-        self._sizes: list[tuple[int, int]] = []
+        self._sizes: tuple[list[tuple[int, int]], ...] = [], []
+        """For each side, its size before each of its moves. Moves are added only when a question needs them."""
         self._positions: dict[int, list[int]] = {}
         if root is not None:
             self.push(opening(root))
@@ -51,18 +52,16 @@ class Line:
         return bool(self.moves) and not self.moves[-1].is_proper
 
     def push(self, move: Defeat) -> None:
-        position = len(self.moves)
-        side = self._sides[position % 2]
-        self._sizes.append(side.size())
-        side.add(move.attacker.rules)
         for rule in move.attacker.rules:
-            self._positions.setdefault(rule, []).append(position)
+            self._positions.setdefault(rule, []).append(len(self.moves))
         self.moves.append(move)
 
     def pop(self) -> None:
         for rule in self.moves.pop().attacker.rules:
             self._positions[rule].pop()
-        self._sides[len(self.moves) % 2].shrink(self._sizes.pop())
+        earlier, side = divmod(len(self.moves), 2)
+        if len(self._sizes[side]) > earlier:
+            self._sides[side].shrink(self._sizes[side].pop())
 
     def excludes(self, defeat: Defeat) -> Exclusion | None:
         """The condition that keeps a defeater of the last argument from extending the line, if any does."""
@@ -70,7 +69,7 @@ class Line:
             return Exclusion(Condition.BLOCKING)
         if self.contains(defeat.attacker.rules):
             return Exclusion(Condition.REPEATS, defeat.attacker.rules)
-        blamed = self.conflict(len(self), defeat.attacker.rules)
+        blamed = self.conflict(len(self), [defeat.attacker])
         return None if blamed is None else Exclusion(Condition.DISCORDANT, blamed)
 
     def contains(self, rules: frozenset[int]) -> bool:
@@ -84,11 +83,17 @@ class Line:
                 fewest = positions
         return any(rules <= self.moves[position].attacker.rules for position in fewest or ())
 
-    def conflict(self, position: int, rules: Iterable[int]) -> frozenset[int] | None:
-        """The rules to blame if these are not coherent with the side that moves at the position."""
-        side = self._sides[position % 2]
+    def conflict(self, position: int, arguments: Collection[Arg]) -> frozenset[int] | None:
+        """The rules to blame if the arguments are not coherent together with the side that moves at the position."""
+        parity = position % 2
+        if len(arguments) + (len(self.moves) > parity) < 2 or not arguments:
+            return None
+        side, sizes = self._sides[parity], self._sizes[parity]
+        for move in self.moves[parity + 2 * len(sizes) :: 2]:
+            sizes.append(side.size())
+            side.add(move.attacker.rules)
         size = side.size()
-        blamed = side.add(rules)
+        blamed = side.add(rule for argument in arguments for rule in argument.rules)
         side.shrink(size)
         return blamed
 

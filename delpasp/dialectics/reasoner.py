@@ -48,6 +48,7 @@ class Reasoner:
         self._findings: dict[Lit, tuple[Finding, int]] = {}
         self._footprints = Footprints()
         self._absent: set[str] = set()
+        self._hubs: set[Lit] = set()
         self._has_ranged = False
         self._dialectic: Dialectic | None = None
 
@@ -110,7 +111,7 @@ class Reasoner:
         if not self._has_shapes or len(literal) not in self._arities[name] or self._shapeless[name] > 8:
             return None
         try:
-            shape = shape_of(grounder, literal)
+            shape = shape_of(grounder, literal, self._hubs)
         except (ProgramError, LimitError):  # The search may never reach the place that failed.
             check_time()
             shape = None

@@ -10,11 +10,12 @@ from delpasp.language.terms import Lit, complement
 MAX_SHAPE = 400
 
 
-def shape_of(grounder: Grounder, query: Lit) -> Hashable | None:
+def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
     """Queries with equal shapes have equal answers. None for a large cone, or one that a `#prefer` speaks of.
 
     Literals are numbered as they are met. For each, the shape says whether it is a fact, which literal is its
     complement, and which instances of which clauses derive it. The clause fixes an instance's arrow and priorities.
+    `hubs` collects the literals that have too many rules of their own, so that those are found only once.
     """
     preferences = grounder.program.preferences
     has_preferences = bool(preferences)
@@ -36,16 +37,19 @@ def shape_of(grounder: Grounder, query: Lit) -> Hashable | None:
         predicate = predicates[literal[0]]
         if not (predicate.has_strict_rules if is_fact else predicate.has_rules):
             continue
+        if literal in hubs or len(literals) > MAX_SHAPE or (has_preferences and preferences.about(literal)):
+            return None
         instances = grounder.instances(literal)
-        if len(literals) + len(instances) > MAX_SHAPE or (has_preferences and preferences.about(literal)):
+        uses = grounder.uses(literal) if instances and not is_fact and literal[0] in feeds else ()
+        if len(instances) + len(uses) > MAX_SHAPE // 4:
+            hubs.add(literal)
             return None
         for _, body, assumed, source in instances:
             shape.append((id(source), *map(number, body), *map(number, assumed)))
         if instances and not is_fact:
             other = complement(literal)
             shape.append((None, number(other)) if grounder.heads(other[0]) else None)
-            if literal[0] in feeds:
-                for instance in grounder.uses(literal):
-                    number(instance[0])
+            for instance in uses:
+                number(instance[0])
     grounder.context.read += literals
     return tuple(shape)

@@ -12,7 +12,8 @@ from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg, Arguments, Search
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.learning import Learner
-from delpasp.dialectics.lines import Condition, Line, opening
+from delpasp.dialectics.lines import Condition, Exclusion, Line, opening
+from delpasp.dialectics.pairing import Pairer, Pairing
 from delpasp.stackless import Procedure, run
 
 _MAX_GROUNDS = 500
@@ -35,11 +36,19 @@ class Grounds:
         """False once there is too much to keep."""
 
     def include(self, other: Grounds) -> None:
-        self.is_known = self.is_known and other.is_known and len(self.moves) + len(self.repeats) < _MAX_GROUNDS
+        size = max(len(one.moves) + len(one.repeats) for one in (self, other))
+        self.is_known = self.is_known and other.is_known and size < _MAX_GROUNDS
         if self.is_known:
             self.moves |= other.moves
             self.repeats |= other.repeats
             self.side |= other.side
+
+    def rest_on(self, move: Arg, exclusion: Exclusion) -> None:
+        """Note that a move of the losing side was excluded."""
+        if exclusion.condition is Condition.REPEATS:
+            self.repeats.add(move.rules)
+        else:
+            self.side |= exclusion.rules - move.rules
 
     def settle(self, argument: Arg, is_loser: bool) -> frozenset[int]:
         """Drop what the argument itself provides, and give those of its rules."""
@@ -55,7 +64,7 @@ class Grounds:
             all(map(line.contains, self.repeats))
             and all(line.side_uses(winner + 1, rule) for rule in self.side)
             and not any(line.contains(move.rules) for move in self.moves)
-            and line.conflict(winner, (rule for move in self.moves for rule in move.rules)) is None
+            and line.conflict(winner, self.moves) is None
         )
 
 
@@ -73,7 +82,11 @@ class Warrant:
         self._defeats = defeats
         self._learner = learner
         self._verdicts: dict[tuple[Arg, bool], list[Verdict]] = {}
-        self._last_winner: dict[int, Arg] = {}
+        self._pairer = Pairer(arguments, defeats)
+        self._promising: dict[int, Arg] = {}
+        """For each claim, the argument to try first: the one that last won."""
+        self._recurring: set[int] = set()
+        """The claims that one side has made twice running."""
 
     def denier(self, line: Line) -> Defeat | None:
         """A child marked U of the line's last argument, which is marked U exactly if there is none."""
@@ -91,15 +104,24 @@ class Warrant:
         for verdict in remembered:
             if verdict.grounds.hold_on(line, len(line) - (verdict.denier is None)):
                 return verdict
+        if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:
+            self._recurring.add(argument.claim)
+        paired = self._pairer.pair(line) if argument.claim in self._recurring else None
         grounds, denier = Grounds(), None
-        for claim in self._defeats.attacks[argument]:
+        if isinstance(paired, Pairing):
+            grounds.moves.update(paired.answers)
+            for objection, exclusion in paired.excluded.items():
+                grounds.rest_on(objection, exclusion)
+        elif paired:
+            self._promising[paired.claim] = paired
+        for claim in () if isinstance(paired, Pairing) else self._defeats.attacks[argument]:
             search = Search(self._arguments.pools[claim])
-            candidates = search.candidates(self._last_winner.get(claim))
+            candidates = search.candidates(self._promising.get(claim))
             if found := (yield from self._first_undefeated(line, search, candidates, grounds)):
                 denier, grounds = found[0], Grounds()
                 grounds.include(found[1])
                 grounds.moves.add(denier.attacker)
-                self._last_winner[claim] = denier.attacker
+                self._promising[claim] = denier.attacker
                 break
         verdict = Verdict(denier, grounds, grounds.settle(argument, is_loser=denier is not None))
         if grounds.is_known:
@@ -128,10 +150,8 @@ class Warrant:
                 if learn and verdict.grounds.is_known:
                     later = verdict.grounds.moves
                     region = self._learner.beaten(pool, move, line, verdict.denier, later, verdict.relied_on)
-            elif exclusion.condition is Condition.REPEATS:
-                grounds.repeats.add(candidate.rules)
             else:
-                grounds.side |= exclusion.rules - candidate.rules
+                grounds.rest_on(candidate, exclusion)
                 region = Region(exclusion.rules & candidate.rules) if learn else None
             if region is not None:
                 search.rule_out(region)

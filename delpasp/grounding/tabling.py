@@ -8,6 +8,7 @@ from typing import Any
 from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.builtins import STRANGERS, Undefined
 from delpasp.grounding.plans import Compute, Lookup, Plan, Row, ground_plan, plan_for
+from delpasp.grounding.recursion import wider_mode
 from delpasp.knowledge.facts import Goal, Mode, mode_of
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
@@ -24,12 +25,14 @@ _CHUNK = 2000
 class Table:
     """The answers to a goal. While they may still grow, `waiting` holds the joins that want each new one."""
 
-    __slots__ = ("answers", "is_test", "waiting")
+    __slots__ = ("answers", "is_test", "tests", "waiting")
 
     def __init__(self, answers: Iterable[Lit], is_test: bool) -> None:
         self.answers = dict.fromkeys(answers)
         self.is_test = is_test
         self.waiting: list[Task] | None = []
+        self.tests: dict[Lit, Table] | None = None
+        """The tables of ground goals that take their answer from this one."""
 
 
 Sink = Table | list[Instance] | ProgramError
@@ -121,6 +124,9 @@ class Evaluator:
         self.context.size += 1
         if is_test and facts:
             return table
+        if is_test and predicate.schematic and (mode := self._wider_mode(goal)):
+            self._follow(table, goal, tuple([term if known else None for term, known in zip(goal, mode, strict=True)]))
+            return table
         if predicate.ground:
             for rule in predicate.ground_rules(goal):
                 if rule.strict or not self.strict:
@@ -131,6 +137,22 @@ class Evaluator:
                 if rule.strict or not self.strict:
                     self.schedule(rule, plan, goal, table)
         return table
+
+    def _wider_mode(self, goal: Goal) -> Mode | None:
+        modes = self.context.program.outline.wider_modes
+        key = goal[0], len(goal)
+        if key not in modes:
+            modes[key] = wider_mode(self.context.program, *key)
+        return modes[key]
+
+    def _follow(self, table: Table, literal: Lit, wider: Goal) -> None:
+        self.context.read.append(wider)
+        general = self.tables.get(wider) or self._open(wider)
+        if literal in general.answers:
+            table.answers[literal] = None
+        elif general.waiting is not None:
+            general.tests = general.tests or {}
+            general.tests[literal] = table
 
     def run(self) -> None:
         """Work until every table is complete. After an error, the incomplete ones are forgotten."""
@@ -171,7 +193,8 @@ class Evaluator:
             raise
         if self._unfinished:
             for goal in self._unfinished:
-                self.tables[goal].waiting = None
+                table = self.tables[goal]
+                table.waiting = table.tests = None
             self._unfinished.clear()
 
     def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
@@ -187,7 +210,7 @@ class Evaluator:
             predicate = context.predicates[goal[0]]
             context.read.append(goal)
             if predicate.has_strict_rules if self.strict else predicate.has_rules:
-                if may_defer and type(sink) is list:
+                if may_defer and type(sink) is list and not (predicate.schematic and self._wider_mode(goal)):
                     found.append(row)
                     continue
                 table = self.tables.get(goal) or self._open(goal)
@@ -236,16 +259,21 @@ class Evaluator:
             sink += [(plan.head(row), plan.body(row), plan.assumed(row), rule) for row in rows]
             self.context.size += len(rows)
             return
-        new = [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers]
-        if new:
-            sink.answers.update(dict.fromkeys(new))
-            self.context.size += len(new)
-            for waiter, at, (row,), waiting_rule, waiting_sink in sink.waiting or ():
-                step: Any = waiter.steps[at]
-                joined = [row] if step.is_test else [row + head for head in new]
-                if step.accept:
-                    joined = list(filter(None, map(step.accept, joined)))
-                self._agenda.append((waiter, at + 1, joined, waiting_rule, waiting_sink))
+        self._answer(sink, [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers])
+
+    def _answer(self, table: Table, new: list[Lit]) -> None:
+        table.answers.update(dict.fromkeys(new))
+        self.context.size += len(new)
+        for plan, at, (row,), rule, sink in table.waiting or () if new else ():
+            step: Any = plan.steps[at]
+            joined = [row] if step.is_test else [row + head for head in new]
+            if step.accept:
+                joined = list(filter(None, map(step.accept, joined)))
+            self._agenda.append((plan, at + 1, joined, rule, sink))
+        if table.tests:
+            for head in new:
+                if head in table.tests:
+                    self._answer(table.tests.pop(head), [head])
 
 
 def _is_excepted(predicate: Predicate, plan: Plan, row: Row, rule: Clause) -> bool:

@@ -47,7 +47,7 @@ def test_full_trees(program):
         assert (tree.mark, len(tree.graph)) == (oracle.mark(line), oracle.size(line))
 
 
-@pytest.mark.parametrize("limits", [(1, 500), (2, 0)])
+@pytest.mark.parametrize("limits", [(1, 500), (2, 0), (1, 5)])
 @given(programs(layered) | programs(any_ground))
 def test_learning_loses_no_undefeated_argument(limits, program):
     """Stronger than equal answers: no region may cover an argument that is marked U, at the root or below it."""

@@ -1,0 +1,104 @@
+"""A claim's support: the rules that can take part in deriving it. clingo is given no others."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import prod
+
+from delpasp.grounding.cone import Cone, Derivable, Memo
+
+MANY = 10**9
+
+
+class Supports:
+    def __init__(self, cone: Cone) -> None:
+        self.cone = cone
+        self.derivable = Derivable(cone, self.usable)
+        self.viable: Memo[int, list[int]] = Memo(
+            lambda literal: [rule for rule in self.usable(literal) if all(map(self.derivable, cone.needs[rule]))]
+        )
+        """The usable rules for a literal whose bodies are derivable."""
+
+    def usable(self, literal: int) -> Sequence[int]:
+        """The rules for a literal, less those that Π refutes outright."""
+        cone = self.cone
+        rules = cone.rules[literal]
+        if not rules or cone.given[literal ^ 1]:
+            return ()
+        return [rule for rule in rules if not (cone.assumed[rule] and any(cone.given[a] for a in cone.assumed[rule]))]
+
+    def support(self, claim: int, allowed: Callable[[int], bool] | None = None) -> list[int]:
+        """The support, with only the allowed ones among its defeasible rules."""
+        cone = self.cone
+        if cone.given[claim]:
+            return []
+        if allowed is None:
+            return cone.backward([claim], self.viable.__getitem__)
+        return self.firing(claim, self._only(claim, lambda rule: cone.strict[rule] or allowed(rule)))
+
+    def small_support(self, claim: int, most: int) -> list[int] | None:
+        """The support, unless it has both a choice and more than so many rules."""
+        count, has_choice = 0, False
+
+        def rules_for(literal: int) -> Sequence[int]:
+            nonlocal count, has_choice
+            rules = () if has_choice and count > most else self.viable[literal]
+            count, has_choice = count + len(rules), has_choice or len(rules) > 1
+            return rules
+
+        rules = [] if self.cone.given[claim] else self.cone.backward([claim], rules_for)
+        return None if has_choice and count > most else rules
+
+    def firing(self, claim: int, rules: list[int]) -> list[int]:
+        """Those of some rules for a claim that fire among themselves, and then still lead to it."""
+        derived = self.cone.derive(rules)
+        fired = {rule for rule in rules if all(part in derived for part in self.cone.needs[rule])}
+        return rules if len(fired) == len(rules) else self._only(claim, fired.__contains__)
+
+    def _only(self, claim: int, wanted: Callable[[int], bool]) -> list[int]:
+        return self.cone.backward([claim], lambda literal: filter(wanted, self.usable(literal)))
+
+    def consequences(self, support: Sequence[int]) -> list[int]:
+        """The strict rules that could lead from a support to a conflict."""
+        cone = self.cone
+        reached = dict.fromkeys(cone.head[rule] for rule in support)
+        pending, rules = list(reached), dict[int, None]()
+        for literal in pending:
+            for rule in cone.uses[literal]:
+                if rule not in rules and all(part in reached for part in cone.needs[rule]):
+                    rules[rule] = None
+                    if cone.head[rule] not in reached:
+                        reached[cone.head[rule]] = None
+                        pending.append(cone.head[rule])
+        return list(rules)
+
+    def has_choice(self, support: Sequence[int]) -> bool:
+        return len({self.cone.head[rule] for rule in support}) < len(support)
+
+    def may_be_redundant(self, support: Sequence[int]) -> bool:
+        """One rule for each literal makes a minimal set, unless a strict rule can stand in for another rule."""
+        cone = self.cone
+        rules_for = Counter(cone.head[rule] for rule in support)
+        return any(cone.strict[rule] and rules_for[cone.head[rule]] > 1 for rule in support)
+
+    def most_derivations(self, claim: int, support: Sequence[int]) -> int:
+        """An upper bound on their number, which is MANY at most, and wherever rules form a cycle."""
+        cone = self.cone
+        uncounted = Counter(cone.head[rule] for rule in support)
+        unknown = {rule: len(cone.needs[rule]) for rule in support}
+        users: dict[int, list[int]] = {}
+        for rule in support:
+            for part in cone.needs[rule]:
+                users.setdefault(part, []).append(rule)
+        ways: Counter[int] = Counter()
+        ready = [rule for rule in support if not unknown[rule]]
+        for rule in ready:
+            head = cone.head[rule]
+            ways[head] = min(MANY, ways[head] + prod(ways[part] for part in cone.needs[rule]))
+            uncounted[head] -= 1
+            for user in () if uncounted[head] else users.get(head, ()):
+                unknown[user] -= 1
+                if not unknown[user]:
+                    ready.append(user)
+        return MANY if uncounted[claim] else ways[claim]

@@ -1,0 +1,40 @@
+"""The direction in which to follow a recursion.
+
+`within(U, H) <- within(U, G), part_of(G, H)` can decide `within(ann, top)` by climbing from ann, or by going down
+through every part of top. Going from the goal is the default. Where the links branch less the other way, the ground
+goal is answered from the wider goal `within(ann, _)`.
+"""
+
+from __future__ import annotations
+
+from delpasp.knowledge.facts import Mode
+from delpasp.knowledge.program import Program
+from delpasp.language.terms import Lit, Var, variables
+
+
+def wider_mode(program: Program, name: str, size: int) -> Mode | None:
+    """The places to keep in a ground goal, if it is better to forget the others."""
+    for rule in program.predicate(name).schematic:
+        for inner in rule.body:
+            if inner[0] != name or not len(inner) == len(rule.head) == size:
+                continue
+            kept = tuple(
+                n == 0 or (type(a) is Var and a is b) for n, (a, b) in enumerate(zip(inner, rule.head, strict=True))
+            )
+            is_open = any((name, n) in program.outline.open for n in range(size))
+            if not 1 < sum(kept) < size or is_open or any(one[0] == "is" for one in rule.body):
+                continue
+            links = [one for one in rule.body if not program.predicate(one[0]).has_rules]
+            if any(0 < 1.5 * _branching(program, link, inner) < _branching(program, link, rule.head) for link in links):
+                return kept
+    return None
+
+
+def _branching(program: Program, link: Lit, known: Lit) -> float:
+    """How many facts fit the link on average, once the variables of another literal are known. 0 if none helps."""
+    bound = set(variables(known))
+    mode = tuple(bound.issuperset(variables(term)) for term in link)
+    blocks = program.predicate(link[0]).blocks
+    if not blocks or all(mode) or bound.isdisjoint(variables(link)):
+        return 0
+    return sum(len(block.rows) for block in blocks) / max(1, sum(len(block.index(mode)[1]) for block in blocks))
