@@ -81,7 +81,8 @@ class Warrant:
         self._arguments = arguments
         self._defeats = defeats
         self._learner = learner
-        self._verdicts: dict[tuple[Arg, bool], list[Verdict]] = {}
+        self._verdicts: dict[tuple[frozenset[int], bool], list[Verdict]] = {}
+        """By an argument's rules, which alone decide what attacks it, and by whether it was a blocking defeater."""
         self._pairer = Pairer(arguments, defeats)
         self._promising: dict[int, Arg] = {}
         """For each claim, the argument to try first: the one that last won."""
@@ -100,7 +101,7 @@ class Warrant:
 
     def _judge(self, line: Line) -> Procedure[Verdict]:
         argument = line.last
-        remembered = self._verdicts.setdefault((argument, line.needs_proper), [])
+        remembered = self._verdicts.setdefault((argument.rules, line.needs_proper), [])
         for verdict in remembered:
             if verdict.grounds.hold_on(line, len(line) - (verdict.denier is None)):
                 return verdict

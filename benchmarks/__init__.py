@@ -1,0 +1,1 @@
+"""Run `python -m benchmarks --help` from the top of the checkout."""
