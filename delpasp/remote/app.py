@@ -55,8 +55,13 @@ def application(desk: Desk, workers: int, max_bytes: int, token: str | None) -> 
     )
     async def ask(request: Request) -> Response:
         """Answer one question of a session. The server keeps nothing from one question to the next."""
-        body = await _read(request, max_bytes, desk.seconds)
-        return _response(body if isinstance(body, Packet) else await request.state.pool.respond(body))
+        try:
+            body = await _read(request, max_bytes, desk.seconds)
+            return _response(body if isinstance(body, Packet) else await request.state.pool.respond(body))
+        except (
+            asyncio.CancelledError
+        ):  # The server is stopping. Told so, a client tries again, perhaps at another host.
+            return _response(wire.failure(Fault.BUSY, "the expert is shutting down"))
 
     @app.get(HEALTH)
     async def health() -> dict[str, str]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import ssl
 import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import closing, suppress
 from dataclasses import is_dataclass
 from functools import lru_cache
 from itertools import takewhile
 from typing import Self
+from urllib.request import getproxies, proxy_bypass
 
 from delpasp.errors import DelpError, ExpertError, LimitError, ProgramError, TimeLimitError, printable
 from delpasp.limits import check_time, time_left
@@ -53,25 +56,17 @@ class RemoteExpert:
     """The expert of one session. `patience` bounds the seconds for each reply, retries included."""
 
     def __init__(self, url: str, patience: float | None = None) -> None:
-        base = _address(url)
-        self._name = f"the expert at {base}"
-        self._url = base.copy_with(raw_path=base.raw_path.rstrip(b"/") + wire.QUESTIONS.encode())
+        self._url = _endpoint(url)
+        self._name = f"the expert at {printable(url)}"
         self._patience = patience
         self._token = read_token()
         self._knowledge: str | None = None
         self._asked: Counter[int] = Counter()
         self._questions = self._received = 0
-        headers = {"Content-Type": wire.JSON, "Accept": wire.JSON, "Accept-Encoding": "identity"}
+        self._headers = {"Content-Type": wire.JSON, "Accept": wire.JSON, "Accept-Encoding": "identity"}
         if self._token:
-            headers["Authorization"] = f"Bearer {self._token}"
-        try:
-            tls = _tls(base.scheme, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-        except OSError as error:
-            raise ExpertError(f"cannot read the certificates in SSL_CERT_FILE: {error.strerror}") from None
-        try:
-            self._http = httpx.Client(headers=headers, verify=tls, trust_env=not is_loopback(base.host))
-        except (ValueError, ImportError, httpx.InvalidURL):
-            raise ExpertError("the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY cannot be used") from None
+            self._headers["Authorization"] = f"Bearer {self._token}"
+        self._http = _transport(self._url)
 
     def __enter__(self) -> Self:
         return self
@@ -93,8 +88,7 @@ class RemoteExpert:
         except ValidationError as error:
             raise ExpertError(f"{self._name} sent a reply that is not valid: {self._safe(wire.flaw(error))}") from None
         self._check_version(success.knowledge)
-        # Honest text spells such characters out, but for the joiners that some scripts have in their names.
-        if not "".join(_texts(success.reply)).replace("\u200c", "").replace("\u200d", "").isprintable():
+        if not "".join(_texts(success.reply)).isprintable():  # Honest text spells such characters out.
             raise ExpertError(f"{self._name} sent a reply that is not valid: it holds control characters")
         return success.reply
 
@@ -149,7 +143,9 @@ class RemoteExpert:
     def _post(self, body: bytes, seconds: float) -> Packet:
         """The body is read raw, so that nothing can unpack to a larger size."""
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECTING))
-        with self._http.stream("POST", self._url, content=body, timeout=timeout, follow_redirects=False) as response:
+        timing = {"timeout": timeout.as_dict()}
+        request = httpx.Request("POST", self._url, headers=self._headers, content=body, extensions=timing)
+        with closing(self._http.handle_request(request)) as response:
             chunks = []
             for chunk in response.iter_raw():
                 chunks.append(chunk)
@@ -182,21 +178,41 @@ class RemoteExpert:
         return "\n  ".join(map(printable, text[:2000].split("\n  ")[:20]))
 
 
-def _address(url: str) -> httpx.URL:
-    try:
-        address = httpx.URL(url)
-        is_valid = address.scheme in ("http", "https") and address.host and 0 <= (address.port or 0) < 1 << 16
-        address.raw_host.decode().encode("idna")
-    except (httpx.InvalidURL, ValueError):
-        is_valid = False
-    if is_valid and not (address.userinfo or address.query or address.fragment):
-        return address
+@lru_cache(maxsize=16)
+def _endpoint(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL, ValueError):
+        base = httpx.URL(url)
+        base.raw_host.decode().encode("idna")
+        is_web = base.scheme in ("http", "https") and re.fullmatch(r"[\w.:-]+", base.host)
+        if is_web and 0 <= (base.port or 0) < 1 << 16 and not (base.userinfo or "?" in url or "#" in url):
+            return base.copy_with(raw_path=base.raw_path.rstrip(b"/") + wire.QUESTIONS.encode())
     if "://" in url and any(map(url.__contains__, "@?#")):  # It may hold a secret, so it is not shown.
         raise ProgramError(f"an expert's URL takes no user, password, query or fragment; put a token in {TOKEN}")
     raise ProgramError(
         f"`{printable(url[:80])}` is not an expert's URL, such as http://localhost:8000; "
         "from Python, give a local expert as an agent from delpasp.load()"
     )
+
+
+def _transport(url: httpx.URL) -> httpx.HTTPTransport:
+    """A bare transport costs less than a client, and knows nothing of redirects or cookies."""
+    try:
+        tls = _tls(url.scheme, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+    except OSError as error:
+        raise ExpertError(f"cannot read the certificates in SSL_CERT_FILE: {error.strerror}") from None
+    try:
+        return httpx.HTTPTransport(verify=tls, proxy=proxy_for(url))
+    except (ValueError, ImportError, httpx.InvalidURL):
+        raise ExpertError("the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY cannot be used") from None
+
+
+def proxy_for(url: httpx.URL) -> str | None:
+    """The proxy that the environment names for the URL. What is meant for this machine never leaves it."""
+    if is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
+        return None
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 @lru_cache(maxsize=4)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from delpasp.errors import DelpError, printable
 from delpasp.limits import check_time, time_left
@@ -26,12 +28,10 @@ def shipped(shipment: Shipment) -> Shipment:
 
 
 @contextmanager
-def _reported(address: str, *passing: type[Exception]) -> Iterator[None]:
+def _reported(address: str) -> Iterator[None]:
     """Dask raises whatever its network, its scheduler or a worker's imports did."""
     try:
         yield
-    except passing:
-        raise
     except Exception as error:
         check_time()
         if isinstance(error, KilledWorker):
@@ -46,7 +46,8 @@ def _reported(address: str, *passing: type[Exception]) -> Iterator[None]:
 
 @contextmanager
 def cluster(address: str, shipment: Shipment) -> Iterator[Workers]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with _reported(address):
         seconds = min(_CONNECTING, time_left() or _CONNECTING)
         client = Client(address, timeout=seconds, set_as_default=False)  # type: ignore[no-untyped-call]
@@ -54,14 +55,20 @@ def cluster(address: str, shipment: Shipment) -> Iterator[Workers]:
         with _reported(address):
             common = client.submit(shipped, shipment, pure=False)
             size = len(client.nthreads())  # type: ignore[no-untyped-call]
+        ranks = count(0, -1)  # Results are printed in order, but left to itself a worker takes its newest task first.
 
         def submit(task: Task) -> Pending:
             with _reported(address):
-                future = client.submit(perform, task, time_left(), common, pure=False)
+                future = client.submit(perform, task, time_left(), common, pure=False, priority=next(ranks))
+                finished = threading.Event()
+                future.add_done_callback(lambda _: finished.set())  # type: ignore[no-untyped-call]
 
             def wait(seconds: float) -> Done:
-                with _reported(address, TimeoutError):
-                    done: Done = future.result(seconds)
+                # A timeout given to Dask would also cancel the fetching of a result, and start it afresh each time.
+                if not finished.wait(seconds):
+                    raise TimeoutError
+                with _reported(address):
+                    done: Done = future.result()
                 return done
 
             return wait

@@ -56,6 +56,11 @@ def run(
             await super().startup(sockets)
             announce(url)
 
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().shutdown(sockets)
+            if self.force_exit:  # After a second Ctrl-C, uvicorn would cancel the lifespan, and log a traceback.
+                await self.lifespan.shutdown()
+
     config = uvicorn.Config(
         app,
         loop="asyncio",
