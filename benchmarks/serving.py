@@ -1,0 +1,152 @@
+"""Many clients against one `delpasp serve`, all on this machine. Prints the figures as JSON.
+
+    python benchmarks/serving.py [--quick]
+
+The expert is the market family. Each session is about another company. A third of the clients know nothing, a third
+object that the fusion makes the company risky, and a third hold a fact that they must give up.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import repeat
+from pathlib import Path
+
+import psutil
+from families import market, text
+
+import delpasp
+
+FACTS_PER_COMPANY = 2.7
+CLIENTS = (
+    "",
+    "good_price({c}). in_fusion({c}, {next}). ~buy(T) -< good_price(T), risky(T). risky(T) -< in_fusion(T, Y).",
+    "~good_price({c}). rumour({c}). ~buy(T) -< rumour(T).",
+)
+
+
+@contextmanager
+def serving(companies, workers):
+    """The server's process and URL, and how many facts it has."""
+    clauses = market(companies)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "market.delp")
+        path.write_text(text(clauses))
+        command = [sys.executable, "-m", "delpasp", "serve", path, "--port", "0", "--workers", str(workers)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                line = server.stdout.readline() or sys.exit("the server did not start")
+                yield psutil.Process(server.pid), line.split()[-1], sum("<" not in clause for clause in clauses)
+            finally:
+                server.terminate()
+
+
+def session(url, number, company):
+    """What went wrong, if anything, and the number of questions and of seconds."""
+    started = time.perf_counter()
+    client = delpasp.parse(CLIENTS[number % 3].format(c=f"c{company}", next=f"c{company + 1}"))
+    try:
+        outcome = delpasp.consult(client, url, f"buy(c{company})")
+    except delpasp.DelpError as error:
+        return str(error), 0, time.perf_counter() - started
+    problem = None if (outcome.status, outcome.answer) == ("agreed", "yes") else f"{outcome.status}: {outcome.answer}"
+    return problem, sum(len(step.messages) for step in outcome.steps) // 2, time.perf_counter() - started
+
+
+def crowd(url, sessions, clients):
+    """Some of the sessions, so many at a time. Also gives the processor time that they took."""
+    before = time.process_time()
+    with ThreadPoolExecutor(clients) as threads:
+        results = list(threads.map(lambda one: session(url, *one), sessions))
+    return results, time.process_time() - before
+
+
+def family(server):
+    return [one for one in (server, *server.children()) if one.status() != psutil.STATUS_ZOMBIE]
+
+
+def memory(server):
+    """In MB. The proportional size counts a shared page once, and grows as the workers touch the program's pages."""
+    sizes = [process.memory_full_info() for process in family(server)]
+    return {
+        "processes": len(sizes),
+        "front_resident": round(sizes[0].rss / 1e6, 1),
+        "largest_worker_resident": round(max(size.rss for size in sizes[1:]) / 1e6, 1),
+        "total_proportional": round(sum(getattr(size, "pss", size.uss) for size in sizes) / 1e6, 1),
+    }
+
+
+def processor_seconds(server):
+    """Of the front process, and of its workers."""
+    own = server.cpu_times()
+    workers = sum(sum(process.cpu_times()[:2]) for process in server.children())
+    return own.user + own.system, own.children_user + own.children_system + workers
+
+
+def measure(facts, sessions, clients, workers, processes):
+    companies = int(facts / FACTS_PER_COMPANY) + 2
+    warranted = [company for company in range(0, companies - 1, 2) if company % 5 != 4]
+    warm_up = 2 * clients
+    total = warm_up + sessions
+    plan = [(number, warranted[number * len(warranted) // total]) for number in range(total)]
+    shares = [len(range(n, clients, processes)) for n in range(processes)]
+    with ProcessPoolExecutor(processes) as pool:
+        pool.submit(int).result()  # They start now, before this process holds the text of the program.
+        with serving(companies, workers) as (server, url, facts):
+
+            def run(some):
+                return list(pool.map(crowd, repeat(url), [some[n::processes] for n in range(processes)], shares))
+
+            run(plan[:warm_up])
+            before, spent, started = memory(server), processor_seconds(server), time.perf_counter()
+            crowds = run(plan[warm_up:])
+            seconds = time.perf_counter() - started
+            front, reasoning = (now - then for now, then in zip(processor_seconds(server), spent, strict=True))
+            after = memory(server)
+    problems, questions, waits = zip(*(result for results, _ in crowds for result in results), strict=True)
+    costs = {"clients": sum(cost for _, cost in crowds), "front": front, "workers": reasoning}
+    waits = sorted(waits)
+    return {
+        "facts": facts,
+        "clients": clients,
+        "workers": workers,
+        "cores": os.cpu_count(),
+        "sessions": len(problems),
+        "questions": sum(questions),
+        "seconds": round(seconds, 2),
+        "sessions_per_second": round(sessions / seconds, 1),
+        "errors": sum(map(bool, problems)),
+        "error_messages": dict(Counter(filter(None, problems)).most_common(5)),
+        "session_seconds": {"median": round(waits[sessions // 2], 3), "longest": round(waits[-1], 3)},
+        "processor_ms_per_session": {name: round(1000 * cost / sessions, 2) for name, cost in costs.items()},
+        "memory_before_mb": before,
+        "memory_after_mb": after,
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--quick", action="store_true", help="a small run, to see that everything works")
+    parser.add_argument("--facts", type=int, help="1,000,000 unless quick")
+    parser.add_argument("--sessions", type=int, help="2,000 unless quick")
+    parser.add_argument("--clients", type=int, help="50 unless quick")
+    parser.add_argument("--workers", type=int, default=1, help="the server's")
+    parser.add_argument("--processes", type=int, default=2, help="how many the clients are spread over")
+    options = parser.parse_args()
+    facts, sessions, clients = (5000, 60, 6) if options.quick else (1_000_000, 2000, 50)
+    clients = options.clients or clients
+    processes = min(options.processes, clients)
+    figures = measure(options.facts or facts, options.sessions or sessions, clients, options.workers, processes)
+    print(json.dumps(figures, indent=2))
+    return 1 if figures["errors"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
