@@ -8,6 +8,7 @@ citations     clauses and directives with their places
 account       all of these for one answer
 sentences     an account in words, with the phrases of `wording`
 cards         a tree as rows for `outline`, `dot`, `mermaid` and `svg` to draw, in lines cut by `fitting`
+changes       the cards of a tree, marked with what differs from an earlier version of it
 records       an account and its trees as JSON
 page          an account as HTML
 tree          the tree that users hold

@@ -42,6 +42,8 @@ class Card(NamedTuple):
     mark: str = ""
     node: int | None = None
     is_highlighted: bool = False
+    badge: str = ""
+    """A word or two, of at most five letters in all, on why it is highlighted."""
 
     @property
     def claim(self) -> str:

@@ -42,4 +42,5 @@ def _row(card: Card, paint: Paint) -> str:
     if card.argument is None:
         return f"... {card.caption}"
     row = f"[{paint(card.mark) if card.mark else 'x'}] {card.name} {card.claim}"
-    return f"{row}  ({card.caption})" if card.caption else row
+    row = f"{row}  ({card.caption})" if card.caption else row
+    return f"{row}  <== {card.badge}" if card.badge else row

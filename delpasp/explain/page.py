@@ -27,11 +27,16 @@ _STYLE = """
 
 
 def document(account: Account) -> str:
+    body = f'<body style="margin: 2em; color: #1c1c1c; background: #ffffff">\n{fragment(account)}\n</body>'
+    return whole_page(heading(account), body)
+
+
+def whole_page(title: str, body: str, head: str = "") -> str:
+    """The title is text, and the rest is HTML."""
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(heading(account))}</title>\n</head>\n"
-        f'<body style="margin: 2em; color: #1c1c1c; background: #ffffff">\n{fragment(account)}\n</body>\n</html>\n'
+        f"<title>{escape(title)}</title>\n{head}</head>\n{body}\n</html>\n"
     )
 
 

@@ -202,6 +202,11 @@ def _card(card: Card, face: _Face, box: _Box) -> str:
             _text([card.mark] if card.mark else [], x + _BASE // 2, apex + 8, 20, 'font-weight="bold"'),
             _text(face.rules, x, apex + _HEIGHT + 6, _SMALL),
         ]
+    if card.badge:
+        parts += [
+            f'<path d="M{x - 58} {apex + 4}h30a9 9 0 0 1 0 18h-30a9 9 0 0 1 0 -18z" fill="{_ACCENT}"/>',
+            _text([card.badge], x - 43, apex + 5, 12, 'class="badge" fill="#ffffff" font-weight="bold"'),
+        ]
     return "\n".join([*filter(None, parts), "</g>"])
 
 

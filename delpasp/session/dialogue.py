@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from delpasp.errors import printable
 
@@ -28,17 +28,29 @@ _ENDINGS = {
     "withheld": "Withheld. The client is unchanged, and answers",
 }
 _ORDERS = {"grt": "The first is stronger.", "les": "The second is stronger.", "unr": "Neither is stronger."}
-_SHOWN = 12
+_DENIERS = {"t3": "objection", "t7": "dropped"}
+SHOWN = 12
+"""How many items of a list are shown."""
 _WIDTH = 300
 
 
+class Speech(NamedTuple):
+    """One message in words, which lead up to some clauses or some arguments."""
+
+    words: str
+    clauses: Sequence[str] = ()
+    arguments: Sequence[str] = ()
+    sent: str = ""
+    """The argument that the clauses make up, if they do."""
+
+
 def _listed(items: Sequence[str], form: str = "  {}.") -> Iterator[str]:
-    yield from (form.format(_cut(item)) for item in items[:_SHOWN])
-    if len(items) > _SHOWN:
-        yield f"  and {len(items) - _SHOWN:,} more, which --json lists"
+    yield from (form.format(cut(item)) for item in items[:SHOWN])
+    if len(items) > SHOWN:
+        yield f"  and {len(items) - SHOWN:,} more, which --json lists"
 
 
-def _cut(text: str) -> str:
+def cut(text: str) -> str:
     return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}..."
 
 
@@ -46,41 +58,52 @@ def _argument(case: Record) -> str:
     return f"{case['claim']} {{{'; '.join(case['rules'])}}}"
 
 
-def _because(case: Record) -> Iterator[str]:
-    yield f"{case['claim']}, because"
-    yield from _listed([*case["rules"], *case["support"]])
-
-
-def _speech(message: Record, asked: Record) -> Iterator[str]:
+def _speech(message: Record, asked: Record) -> Speech:
     match message["kind"]:
         case "query":
-            yield f"{message['query']}?"
+            return Speech(f"{message['query']}?")
         case "preference-question":
-            yield "How do these compare?"
-            yield from _listed([_argument(message["attacker"]), _argument(message["attack"]["point"])], "  {}")
+            pair = [_argument(message["attacker"]), _argument(message["attack"]["point"])]
+            return Speech("How do these compare?", arguments=pair)
         case "denier-question":
-            yield "What defeats this?"
-            yield from _listed([_argument(message["denier"])], "  {}")
+            return Speech("What defeats this?", arguments=[_argument(message["denier"])])
         case "review":
-            yield "Which of these do you hold?"
-            yield from _listed(message["clauses"])
+            return Speech("Which of these do you hold?", message["clauses"])
         case "justification" | "defeater":
-            yield from _because(message["argument"])
+            case = message["argument"]
+            return Speech(f"{case['claim']}, because", [*case["rules"], *case["support"]], sent=_argument(case))
         case "preference":
-            yield _ORDERS[message["preference"]]
+            return Speech(_ORDERS[message["preference"]])
         case "correction":
-            yield "I do not hold" if message["denied"] else "That fails, because"
-            yield from _listed(message["denied"] or message["missing"])
+            denied = message["denied"]
+            return Speech("I do not hold" if denied else "That fails, because", denied or message["missing"])
         case "holdings":
-            yield "Of those:"
             words = (
                 {True: "I hold", False: "I do not hold", None: "I will not say:"}[held] for held in message["held"]
             )
-            yield from _listed([f"{word} {clause}" for word, clause in zip(words, asked["clauses"], strict=False)])
+            return Speech("Of those:", [f"{word} {one}" for word, one in zip(words, asked["clauses"], strict=False)])
         case "no-opinion":
-            yield "I warrant neither that nor its opposite."
+            return Speech("I warrant neither that nor its opposite.")
         case _:
-            yield "I cannot say without revealing something private."
+            return Speech("I cannot say without revealing something private.")
+
+
+def speeches(step: Record) -> Iterator[tuple[str, Speech]]:
+    """Who says what."""
+    messages = step["messages"]
+    return ((message["from"], _speech(message, messages[n - 1])) for n, message in enumerate(messages))
+
+
+def objections(step: Record) -> tuple[str, list[str]]:
+    """The deniers that the client finds or drops without a message, and the word for one."""
+    label = _DENIERS.get(step["rule"], "")
+    return label, [denier["argument"] for denier in step["deniers"] if label]
+
+
+def changes(step: Record) -> list[tuple[str, list[str]]]:
+    """What the client gains and what it loses, each with its verb."""
+    gains, loses = ("would gain", "would lose") if step["rule"] == "t9" else ("gains", "loses")
+    return [(gains, [*step["added"], *step["preferences"]]), (loses, step["withdrawn"])]
 
 
 def _block(label: str, lines: Iterable[str]) -> Iterator[str]:
@@ -96,16 +119,14 @@ def title(step: Record) -> str:
 
 def narrate(step: Record) -> str:
     lines = [f"{step['rule']}  {title(step)}"]
-    messages = step["messages"]
-    for n, message in enumerate(messages):
-        lines += _block(f"{message['from']}:", _speech(message, messages[n - 1]))
-    if step["rule"] in ("t3", "t7"):
-        for denier in step["deniers"][:_SHOWN]:
-            lines += _block("objection:" if step["rule"] == "t3" else "dropped:", [_cut(denier["argument"])])
-        lines += _block("", [f"and {len(step['deniers']) - _SHOWN} more"] * (len(step["deniers"]) > _SHOWN))
-    gains, loses = ("would gain:", "would lose:") if step["rule"] == "t9" else ("gains:", "loses:")
-    lines += _block(gains, _listed([*step["added"], *step["preferences"]], "{}."))
-    lines += _block(loses, _listed(step["withdrawn"], "{}."))
+    for speaker, speech in speeches(step):
+        lines += _block(f"{speaker}:", [speech.words, *_listed(speech.clauses), *_listed(speech.arguments, "  {}")])
+    label, deniers = objections(step)
+    for denier in deniers[:SHOWN]:
+        lines += _block(f"{label}:", [cut(denier)])
+    lines += _block("", [f"and {len(deniers) - SHOWN} more"] * (len(deniers) > SHOWN))
+    for verb, clauses in changes(step):
+        lines += _block(f"{verb}:", _listed(clauses, "{}."))
     return "\n".join(lines)
 
 

@@ -1,0 +1,141 @@
+"""The cards of a tree, marked with what differs from an earlier version of it.
+
+Only a part of either version is drawn, so a node that one part lacks may still be in its tree. That is always asked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from delpasp.dialectics.trees import ROOT
+from delpasp.explain.cards import Card, cards
+from delpasp.explain.tree import Tree
+from delpasp.explain.wording import counted, listed
+from delpasp.language.clauses import Argument
+
+Line = tuple[Argument, ...]
+
+LEVELS = 6
+"""A line of up to so many arguments is drawn whole."""
+_LAST = 3
+"""Of a longer one, the root and so many at its end are drawn."""
+
+
+class Standing(NamedTuple):
+    """How a line's last argument stands in a tree. The root has no kind of defeat."""
+
+    mark: str
+    kind: str
+
+
+class Version(NamedTuple):
+    """A part of a tree, and a way to ask the whole tree about a line: its standing, or else why it is no line."""
+
+    tree: Tree
+    standing: Callable[[Line], Standing | str]
+
+
+class Difference(NamedTuple):
+    cards: list[Card]
+    sentences: list[str]
+
+
+def difference(now: Version, before: Version | None, focus: Line) -> Difference:
+    """Nodes that are new, gone, or have another mark or kind. A long line is drawn around the end of `focus`."""
+    tree = Tree(now.tree.graph.copy(), now.tree.names)
+    for attributes in tree.graph.nodes.values():
+        attributes["rejected"] = ()  # Only what has just left the tree is drawn beside it.
+    gone = _restore(tree, now, before) if before else {}
+    _sort(tree)
+    rows = _shortened(cards(tree.graph, tree.names), tree, focus)
+    sentences = []
+    for position, card in enumerate(rows):
+        if (node := card.node) is None:
+            continue
+        if node in gone:
+            card = card._replace(caption=gone[node], badge="gone")
+            found = [f"is {card.caption}"]
+        else:
+            card, found = _compared(card, _earlier(before, _line(tree, node)))
+        rows[position] = card._replace(is_highlighted=bool(found))
+        sentences += [f"{card.name} {' and '.join(found)}."] if found and card.badge != "new" else []
+    if new := list(dict.fromkeys(card.name for card in rows if card.badge == "new")):
+        sentences.append(f"{listed(new)} {'are' if new[1:] else 'is'} new.")
+    return Difference(rows, list(dict.fromkeys(sentences)))
+
+
+def _earlier(before: Version | None, line: Line) -> Standing | None:
+    if before is None:
+        return None
+    graph, node = before.tree.graph, before.tree.node_of(line)
+    if node is not None:
+        return Standing(graph.nodes[node]["mark"], "".join(edge["kind"] for edge in graph.pred[node].values()))
+    standing = before.standing(line)
+    return standing if isinstance(standing, Standing) else None
+
+
+def _compared(card: Card, earlier: Standing | None) -> tuple[Card, list[str]]:
+    if earlier is None:
+        return card._replace(badge="new"), ["is new"]
+    found = []
+    if earlier.kind != card.kind:
+        card = card._replace(caption=f"{card.caption}, was {earlier.kind}")
+        found.append(f"is now a {card.kind} defeater")
+    if earlier.mark != card.mark:
+        card = card._replace(badge=f"was {earlier.mark}")
+        found.append(f"goes from {earlier.mark} to {card.mark}")
+    return card, found
+
+
+def _line(tree: Tree, node: int) -> Line:
+    nodes = [node]
+    while nodes[-1] != ROOT:
+        nodes += tree.graph.predecessors(nodes[-1])
+    return tuple(tree.graph.nodes[one]["argument"] for one in reversed(nodes))
+
+
+def _children(tree: Tree, node: int) -> Iterator[tuple[Argument, int]]:
+    return ((tree.graph.nodes[child]["argument"], child) for child in tree.graph.succ[node])
+
+
+def _restore(tree: Tree, now: Version, before: Version) -> dict[int, str]:
+    """Put back, unmarked, the top of each branch that has left the tree. Gives those nodes, and why each left."""
+    gone = {}
+    pending = [(ROOT, ROOT)]
+    while pending:
+        old, new = pending.pop()
+        present = dict(_children(tree, new))
+        for argument, child in _children(before.tree, old):
+            if argument in present:
+                pending.append((child, present[argument]))
+            elif isinstance(reason := now.standing(_line(before.tree, child)), str):
+                node = len(tree.graph)
+                tree.graph.add_node(node, argument=argument, mark="")
+                tree.graph.add_edge(new, node, kind="", point=None)
+                gone[node] = reason
+    return gone
+
+
+def _sort(tree: Tree) -> None:
+    """Put children in the order of their names, so that they keep their places from one version to the next."""
+    graph = tree.graph
+    names = {node: tree.names[graph.nodes[node]["argument"]] for node in graph}
+    edges = sorted(graph.edges(data=True), key=lambda edge: (len(names[edge[1]]), names[edge[1]]))
+    graph.clear_edges()
+    graph.add_edges_from(edges)
+
+
+def _shortened(rows: Sequence[Card], tree: Tree, focus: Line) -> list[Card]:
+    """The root, a note in place of the middle of a long line, and everything from there down."""
+    top = tree.node_of(focus[: 1 - _LAST]) if len(focus) > LEVELS else None
+    if top is None:
+        return list(rows)
+    start = next(position for position, card in enumerate(rows) if card.node == top)
+    depth = rows[start].depth
+    end = next((position for position in range(start + 1, len(rows)) if rows[position].depth <= depth), len(rows))
+    below = [
+        card._replace(parent=max(1, (card.parent or 0) - start + 2), depth=card.depth - depth + 2)
+        for card in rows[start:end]
+    ]
+    return [rows[0], Card(0, 1, f"{counted(depth - 1, 'level')} not shown"), *below]
