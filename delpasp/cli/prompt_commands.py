@@ -1,0 +1,174 @@
+"""What each command of the prompt does. Each is a method, which is given the rest of its line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+import click
+
+from delpasp.agent import Result
+from delpasp.cli.explain import _for_terminal, _paint
+from delpasp.cli.prompt_grammar import USAGE, split, split_file, terminated, tokens, whole_file
+from delpasp.cli.prompt_workspace import Workspace, file_name
+from delpasp.cli.session import is_url
+from delpasp.consultation import Session
+from delpasp.dialectics.dialectic import Answer
+from delpasp.errors import DelpSyntaxError, ProgramError, printable
+from delpasp.explain.suggestions import nearest_names
+from delpasp.explain.wording import listed
+from delpasp.language.reader import read_query
+from delpasp.language.spelling import spell
+from delpasp.language.terms import Lit, is_ground
+from delpasp.limits import time_limit
+from delpasp.session.dialogue import conclusion
+from delpasp.session.state import Status
+
+
+class Commands:
+    def __init__(self, workspace: Workspace, confirm: Callable[[str, bool], bool]) -> None:
+        """`confirm` asks a question, and is told what the end of input answers."""
+        self.workspace = workspace
+        self.has_quit = False
+        self._confirm = confirm
+        self._last: Lit | None = None
+
+    def run(self, line: str, timeout: float | None) -> None:
+        name, rest = split(line)
+        if name is None and not tokens(rest):
+            return
+        if name is not None:
+            rest = _checked(name, rest)
+        if name == "load" and not self._may_discard(at_end=False):  # The time that this takes is the user's.
+            return
+        with time_limit(None if name in ("quit", "save") else timeout):
+            getattr(self, name or "_bare")(rest)
+
+    def _may_discard(self, at_end: bool) -> bool:
+        return self.workspace.is_saved or self._confirm("There are unsaved changes. Discard them?", at_end)
+
+    def _bare(self, text: str) -> None:
+        try:
+            self.ask(text)
+        except DelpSyntaxError as error:
+            words = [token[1] for token in tokens(text)]
+            if {"-<", "<-", "⤙", "←"}.intersection(words) or words[0].startswith("#"):
+                raise DelpSyntaxError("that is no query; to add it to the program, put add before it") from None
+            if re.match(r"\w+\s+[^\s(]", text):
+                raise DelpSyntaxError(f"{error}\n`{words[0]}` is no command; help lists them") from None
+            raise
+
+    def ask(self, text: str) -> None:
+        query, result = read_query(text), None
+        for result in self.workspace.agent.answers(query):
+            click.echo(f"{result.query}: {_paint(result.answer.upper())}")
+            self._last = result.literal
+        if result is None:
+            click.echo(f"No instance of {spell(query)} has an argument for or against it.", err=True)
+        if result is None or result.answer is Answer.UNKNOWN:
+            self._suggest(query)
+
+    def _suggest(self, query: Lit) -> None:
+        program = self.workspace.agent.program
+        if len(query) == 1 and query[0] in USAGE:
+            click.echo(f"That was a query. For the command, type {query[0]} with nothing around it.", err=True)
+        elif not program.mentions(query) and (names := nearest_names(program, query)):
+            click.echo(f"Did you mean {listed(names, joint='or')}?", err=True)
+
+    def explain(self, text: str) -> None:
+        """`--full` works as it does on the command line."""
+        literal = re.sub(r"^--full(\s+|$)|\s--full$", "", text)
+        self._explain(literal, full=literal != text)
+
+    def full(self, text: str) -> None:
+        self._explain(text, full=True)
+
+    def _explain(self, text: str, full: bool) -> None:
+        click.echo(_for_terminal(self._result(text).explain(full).to_text(_paint)), nl=False)
+
+    def _result(self, text: str) -> Result:
+        query = _ground(text) if text else self._last
+        if query is None:
+            raise ProgramError("nothing has been asked yet; give a literal to explain")
+        self._last = query
+        return self.workspace.agent.query(query)
+
+    def add(self, text: str) -> None:
+        is_new = self.workspace.change(lambda agent: agent.add(terminated(text)))
+        click.echo("Added." if is_new else "The program already has that.")
+
+    def retract(self, text: str) -> None:
+        self.workspace.change(lambda agent: agent.retract(terminated(text)))
+        click.echo("Retracted.")
+
+    def consult(self, text: str) -> None:
+        place, literal = split_file(text)
+        if not literal:
+            raise _misused("consult")
+        query, loader = _ground(literal), self.workspace.loader._replace(facts=[])
+        session = Session(self.workspace.agent, place if is_url(place) else loader.agent(file_name(place)), query)
+        for step in session:
+            click.echo(f"{step}\n")
+        self._last, outcome = query, session.outcome
+        if outcome.status is Status.AGREED:
+            self.workspace.become(outcome.client)
+        click.echo(conclusion(outcome.transcript))
+
+    def undo(self, _: str) -> None:
+        self.workspace.undo()
+        click.echo("Undone.")
+
+    def show(self, _: str) -> None:
+        text = self.workspace.agent.to_text().rstrip()
+        lines = re.split(r"\r\n?|\n", text) if text else ["% The program is empty."]
+        lines += [f"% The table {location} gives facts for {name}." for name, location in self.workspace.loader.facts]
+        click.echo("\n".join(printable(line.expandtabs()) for line in lines))
+
+    def load(self, text: str) -> None:
+        path = whole_file(text) if text else self.workspace.path
+        if path is None:
+            raise ProgramError("this program has no file yet; name one, as in load example:birds")
+        self.workspace.load(path)
+        click.echo(f"Loaded {printable(path)}.")
+
+    def save(self, text: str) -> None:
+        path = self.workspace.target(file_name(whole_file(text)) if text else None)
+        problem = "has changed on disk" if path == self.workspace.path else "exists"
+        question = f"{printable(path)} {problem}. Replace it?"
+        if self.workspace.would_overwrite(path) and not self._confirm(question, False):
+            return
+        self.workspace.save(path)
+        click.echo(f"Saved {printable(path)}.")
+
+    def help(self, text: str) -> None:
+        for name in [text] if text in USAGE else USAGE:
+            click.echo(f"{_usage(name):<24}{USAGE[name][1]}")
+        if text not in USAGE:
+            click.echo("\nTab completes. Ctrl-C stops a command. For a predicate named like a command, use ask.")
+
+    def quit(self, _: str) -> None:
+        self.has_quit = self._may_discard(at_end=True)
+
+
+def _checked(name: str, rest: str) -> str:
+    """What follows a command. A comment alone is nothing, but a file's name may look like one."""
+    takes = USAGE[name][0]
+    rest = rest if tokens(rest) or "FILE" in takes else ""
+    if (rest and not takes) or (takes[:1].isalpha() and not rest):
+        raise _misused(name)
+    return rest
+
+
+def _usage(name: str) -> str:
+    return f"{name} {USAGE[name][0]}".rstrip()
+
+
+def _misused(name: str) -> DelpSyntaxError:
+    return DelpSyntaxError(f"write it as `{_usage(name)}`, or for a predicate of that name as `ask {name}`")
+
+
+def _ground(text: str) -> Lit:
+    query = read_query(text)
+    if not is_ground(query):
+        raise ProgramError(f"{spell(query)} has variables; ask it, and choose one of its instances")
+    return query
