@@ -109,11 +109,8 @@ class Agent:
     def query(self, literal: str | Lit, *, timeout: float | None = None) -> Result:
         """The answer for a ground literal."""
         query = ground_literal(literal)
-        with self._lock:
-            if timeout is None:
-                return Result(query, self._reasoner.finding(query).answer, self._reasoner)
-            with time_limit(timeout):
-                return self.query(query)
+        with self._lock, time_limit(timeout):
+            return Result(query, self._reasoner.finding(query).answer, self._reasoner)
 
     def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
         """Each instance of the literal that has an argument for or against it; with no literal, every such atom."""
@@ -186,7 +183,7 @@ class Agent:
         only_clauses = len(clauses) == len(statements)
         if gains or not only_clauses:
             checked(program, clauses if only_clauses else None)
-        only_facts = only_clauses and all(one.is_fact and one.is_ground and not one.label for one in clauses)
+        only_facts = only_clauses and all(one.is_ground_fact and not one.label for one in clauses)
         self._reasoner.change(program, [clause.head for clause in clauses] if only_facts else None)
         self._explorer = None
 

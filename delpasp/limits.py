@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -39,19 +38,26 @@ def time_left() -> float | None:
     return None if deadline is None else max(0.0, deadline[0] - time.monotonic())
 
 
-@contextmanager
-def time_limit(seconds: float | None, since: float | None = None) -> Iterator[None]:
+class time_limit:
     """Bound the work done inside, counting from now or `since`. Of nested limits the earliest holds."""
-    deadline = _deadline.get()
-    if seconds is not None:
-        own = ((time.monotonic() if since is None else since) + seconds, seconds)
-        deadline = own if deadline is None else min(deadline, own)
-    token = _deadline.set(deadline)
-    try:
-        check_time()
-        yield
-    finally:
-        _deadline.reset(token)
+
+    __slots__ = ("_own", "_token")
+
+    def __init__(self, seconds: float | None, since: float | None = None) -> None:
+        self._own = None if seconds is None else ((time.monotonic() if since is None else since) + seconds, seconds)
+
+    def __enter__(self) -> None:
+        if self._own is not None:
+            self._token = _deadline.set(min(self._own, _deadline.get() or self._own))
+        try:
+            check_time()
+        except TimeLimitError:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        if self._own is not None:
+            _deadline.reset(self._token)
 
 
 def within_time(items: Iterator[T], seconds: float | None) -> Iterator[T]:

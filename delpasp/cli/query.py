@@ -16,7 +16,7 @@ from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_o
 from delpasp.cli.progress import Output, Progress
 from delpasp.errors import DataError, DelpError, Notice, TimeLimitError, printable
 from delpasp.language.reader import read_queries, read_query
-from delpasp.language.source import Source, open_text
+from delpasp.language.source import Source, open_text, program_files
 from delpasp.language.terms import Lit
 from delpasp.remote.batch import Recipe, Reply, program_replies, questions, replies
 
@@ -189,14 +189,7 @@ class _Batch:
                 progress.show(done)
 
     def run_folder(self, folder: str, queries: Sequence[Lit | None]) -> None:
-        paths = sorted(
-            os.path.join(parent, name)
-            for parent, _, names in os.walk(folder)
-            for name in names
-            if name.endswith(".delp")
-        )
-        if not paths:
-            raise DataError(f"there is no .delp file in {printable(folder)}")
+        paths = program_files(folder)
         recipe, sources = Recipe(Source(""), self._loader.criterion, self._tables), map(self._source, paths)
         if self._is_shared:
             found = self._workers(recipe).share_programs(sources, queries, self._timeout)

@@ -49,7 +49,7 @@ class Reasoner:
         self._footprints = Footprints()
         self._absent: set[str] = set()
         self._hubs: set[Lit] = set()
-        self._has_ranged = False
+        self._depends_on_all = False
         self._dialectic: Dialectic | None = None
 
     def change(self, program: Program, facts: Collection[Lit] | None) -> None:
@@ -58,7 +58,7 @@ class Reasoner:
         if facts is None:
             self._shapes.clear()
             self._shapeless.clear()
-        if facts is None or self._has_ranged or any(f[0] in self._absent or len(f) > _MAX_ARITY for f in facts):
+        if facts is None or self._depends_on_all or any(f[0] in self._absent or len(f) > _MAX_ARITY for f in facts):
             self._forget_everything()
         elif self._footprints.touch(goal for f in facts for goal in product(f[:1], *((t, None) for t in f[1:]))):
             self._dialectic = None
@@ -156,7 +156,9 @@ class Reasoner:
     def _finish(self, grounder: Grounder, is_costly: bool) -> int | None:
         """Record what the query read, if it left anything behind that a later change could make wrong."""
         read, tables = grounder.context.read, len(grounder.strict.tables) + len(grounder.defeasible.tables)
-        self._has_ranged = self._has_ranged or grounder.written_terms is not None
+        self._depends_on_all = (
+            self._depends_on_all or grounder.context.read_everything or grounder.written_terms is not None
+        )
         query = None
         if is_costly or tables != self._tables:
             before, self._tables = len(self._footprints), tables

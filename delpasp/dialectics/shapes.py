@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from delpasp.grounding.grounder import Grounder
-from delpasp.language.terms import Lit, complement
+from delpasp.language.terms import BUILT_INS, Lit, complement
 
 MAX_SHAPE = 400
 
@@ -25,28 +25,29 @@ def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
     shape: list[Hashable] = []
 
     def number(literal: Lit) -> int:
-        found = numbers.get(literal)
-        if found is None:
-            found = numbers[literal] = len(literals)
+        found = numbers.setdefault(literal, len(literals))
+        if found == len(literals):
             literals.append(literal)
         return found
 
     for literal in literals:
-        is_fact = grounder.is_fact(literal)
-        shape.append(is_fact)
         predicate = predicates[literal[0]]
+        is_fact = literal[0] in BUILT_INS or predicate.has(literal)
+        shape.append(is_fact)
         if not (predicate.has_strict_rules if is_fact else predicate.has_rules):
             continue
         if literal in hubs or len(literals) > MAX_SHAPE or (has_preferences and preferences.about(literal)):
             return None
         instances = grounder.instances(literal)
-        uses = grounder.uses(literal) if instances and not is_fact and literal[0] in feeds else ()
+        if not instances:
+            continue
+        uses = grounder.uses(literal) if not is_fact and literal[0] in feeds else ()
         if len(instances) + len(uses) > MAX_SHAPE // 4:
             hubs.add(literal)
             return None
         for _, body, assumed, source in instances:
-            shape.append((id(source), *map(number, body), *map(number, assumed)))
-        if instances and not is_fact:
+            shape.append((id(source), *map(number, body + assumed)))
+        if not is_fact:
             other = complement(literal)
             shape.append((None, number(other)) if grounder.heads(other[0]) else None)
             for instance in uses:

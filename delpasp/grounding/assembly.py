@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
-from delpasp.grounding.consistency import clashes, clashes_after, contradiction, strict_cone
+from delpasp.grounding.consistency import clashes, clashes_after, contradiction, may_clash, strict_cone
 from delpasp.grounding.plans import plan_for
 from delpasp.knowledge.program import Program
 from delpasp.knowledge.written import Written
@@ -28,6 +28,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
+            gc.freeze()  # This and the next move them all to the oldest generation, unvisited.
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 
@@ -53,7 +56,8 @@ def contradictions(program: Program, added: Iterable[Clause] | None = None, most
 
 
 def checked(program: Program, added: Iterable[Clause] | None = None) -> Program:
-    for error in contradictions(program, added):
+    suspects = None if added is None else [clause for clause in added if may_clash(program, clause)]
+    for error in () if suspects == [] else contradictions(program, suspects):
         raise error
     return program
 
@@ -62,7 +66,10 @@ def prepare(program: Program) -> None:
     """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
     outline = program.outline
     for rule in outline.schematic:
-        triggers = [None, *(n for n, one in enumerate(rule.body) if rule.strict and program.derives(one[0]))]
+        triggers = [
+            None,
+            *(n for n, one in enumerate(rule.body) if rule.strict and program.predicate(one[0]).has_rules),
+        ]
         for literal in rule.literals:
             program.predicate(literal[0])
         for trigger in triggers:

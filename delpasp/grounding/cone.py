@@ -14,7 +14,6 @@ from delpasp.grounding.tabling import Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement
-from delpasp.limits import check_time
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -114,13 +113,10 @@ class Cone:
         return rule
 
     def numbered(self, instances: Sequence[Instance]) -> list[int]:
-        context = self.grounder.context
         if not instances:
             return []
         if len(self.head) % 64 == 0 or len(instances) > 8:
-            check_time()
-            if context.size > context.limit:
-                context.grown(instances[0][3])
+            self.grounder.context.check(instances[0][3])
         stats.counts["ground rules"] += len(instances)
         if len(instances) == 1:
             return [self.rule_number(instances[0])]

@@ -68,6 +68,12 @@ def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
     return [instance[0] for instance in found]
 
 
+def may_clash(program: Program, clause: Clause) -> bool:
+    """A quick test that most new facts pass: could Π have lost its coherence by gaining the clause?"""
+    name, outline = clause.head[0], program.outline
+    return outline.compares_unbound or (clause.strict and (name in outline.feeds or program.heads(opposite(name))))
+
+
 def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
     """The same for a Π that was coherent before it gained these clauses, looking only at what follows from them."""
     grounder = cone.grounder

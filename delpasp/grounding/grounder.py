@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from delpasp.grounding.plans import Plan, plan_for
 from delpasp.grounding.tabling import Context, Evaluator, Instance
 from delpasp.knowledge.facts import Goal
+from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import is_operation
@@ -90,7 +91,7 @@ class Grounder:
         ]
 
     def heads(self, name: str) -> bool:
-        if self.program.heads(name):
+        if self.context.predicates[name] is not NOTHING:
             return True
         self.absent.add(name)
         return False

@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from delpasp.grounding.builtins import compare, evaluate
+from delpasp.grounding.recursion import wider_mode
 from delpasp.knowledge.facts import Goal, Mode
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
@@ -42,11 +43,11 @@ class Lookup(NamedTuple):
     """Find the literals that fit a goal."""
 
     goal: Builder
+    mode: Mode | None
+    """Which places of the goal are known, if some never are."""
     is_test: bool
     """The goal is ground, and the row does not grow."""
     accept: Filter | None = None
-    may_defer: bool = False
-    """Nothing else depends on the test, so that a cone may take the instance on trust and find out later."""
 
 
 class Compute(NamedTuple):
@@ -73,6 +74,8 @@ class Plan(NamedTuple):
     head: Builder
     body: Builder
     assumed: Builder
+    deferred: int = 0
+    """So many of the last steps only test derived literals. A cone takes those on trust, and finds out later."""
     indexed: Sequence[tuple[str, Mode]] = ()
     """The goals that are not ground, and so need an index."""
 
@@ -84,7 +87,7 @@ def _nothing(_: Row) -> tuple[()]:
 @cache
 def ground_plan(length: int) -> Plan:
     """The plan for every ground rule with so many body literals. Its row is the head, the assumptions and the body."""
-    steps = [Lookup(itemgetter(2 + n), True, None, True) for n in range(length)]
+    steps = [Lookup(itemgetter(2 + n), None, True) for n in range(length)]
     return Plan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))
 
 
@@ -117,8 +120,10 @@ class _Planner:
         self.is_flat = not any(
             literal[0] == "is" or literal[0] in program.functions or any(map(_is_pattern, literal))
             for literal in rule.literals
-            if literal[0] == "is" or literal[0] not in BUILT_INS
+            if literal[0] in ("is", "=") or literal[0] not in BUILT_INS
         )
+        """The rule makes no new terms, so that a cone stays finite even where its body cannot be derived."""
+        self.deferred = 0
 
     def plan(self, start: Lit, mode: Mode) -> Plan:
         self.start = slice(self.width, self.width + len(start))
@@ -129,7 +134,7 @@ class _Planner:
         if self.doomed:
             return Plan(self.constants, accept, steps, _nothing, _nothing, _nothing)
         head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
-        return Plan(self.constants, accept, steps, head, body, assumed, self.indexed)
+        return Plan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
 
     def _unbound(self, *terms: Term) -> list[Var]:
         return [var for var in variables(*terms) if var not in self.slots]
@@ -144,21 +149,27 @@ class _Planner:
     def _cost(self, goal: Lit) -> tuple[int, ...]:
         """Lower is sooner: tests before joins, facts before rules, and last whatever may hold for every term."""
         unknown = [n for n, term in enumerate(goal) if self._unbound(term)]
-        derived = goal[0] not in BUILT_INS and self.program.derives(goal[0])
+        derived = goal[0] not in BUILT_INS and self.program.predicate(goal[0]).has_rules
         if goal[0] in BUILT_INS or not unknown:
-            return 0, derived, bool(unknown), goal[0] in BUILT_INS or goal[0] in self.program.functions
+            is_computed = goal[0] in BUILT_INS or goal[0] in self.program.functions
+            return 2 * (derived and self.is_flat), derived, goal is not self.extra, bool(unknown), is_computed
         is_open = any((goal[0], n) in self.program.outline.open for n in unknown)
-        linked = any(var in self.slots for var in variables(goal))
-        return 1, is_open, not linked, len(unknown) == len(goal) - 1, derived, goal is self.extra
+        is_linked = any(var in self.slots for var in variables(goal))
+        if is_linked and not derived:
+            return 1, goal is self.extra
+        return 3, is_open, not is_linked, len(unknown) == len(goal) - 1, derived, goal is self.extra
 
     def _next_step(self) -> Step | None:
         ready = [goal for goal in self.goals if not self._unbound(*self._inputs(goal))]
+        deferred, self.deferred = self.deferred, 0
         if ready:
             goal = min(ready, key=self._cost) if len(ready) > 1 else ready[0]
             self.goals.remove(goal)
+            self.deferred = deferred + 1 if self._may_defer(goal) else 0
             return self._compute(goal) if goal[0] in BUILT_INS else self._lookup(goal)
         unbound = [] if self.doomed else self._unbound(*map(self._inputs_literal, self.goals), *self.rule.literals)
         if not unbound:
+            self.deferred = deferred
             return None
         computed = variables(*(term for goal in self.goals for term in goal[1:] if term not in self._inputs(goal)))
         variable = min(unbound, key=computed.__contains__)
@@ -166,6 +177,11 @@ class _Planner:
         self.slots[variable] = self.width
         self.width += 1
         return Range(variable)
+
+    def _may_defer(self, goal: Lit) -> bool:
+        if not self.is_flat or goal is self.extra or self._unbound(goal):
+            return False
+        return self.program.predicate(goal[0]).has_rules and not wider_mode(self.program, goal[0], len(goal))
 
     def _inputs_literal(self, goal: Lit) -> Lit:
         return goal[0], *self._inputs(goal)
@@ -175,13 +191,12 @@ class _Planner:
         build = self._builder(tuple(None if n in unknown else term for n, term in enumerate(goal)))
         built = [n for n, term in enumerate(goal) if n not in unknown and _is_pattern(term)]
         if not unknown and not built:
-            is_last = self.is_flat and not self._unbound(*self.rule.literals)
-            return Lookup(build, True, None, is_last and goal is not self.extra)
-        if unknown:
-            self.indexed.append((goal[0], tuple(n not in unknown for n in range(len(goal)))))
-        if built and self.program.derives(goal[0]):
+            return Lookup(build, None, True)
+        mode = tuple(n not in unknown for n in range(len(goal))) if unknown else None
+        self.indexed += [(goal[0], mode)] if mode else []
+        if built and self.program.predicate(goal[0]).has_rules:
             build = _shallow(build, built, self.start)
-        return Lookup(build, False, self._receive(goal, unknown + built))
+        return Lookup(build, mode, False, self._receive(goal, unknown + built))
 
     def _compute(self, goal: Lit) -> Compute:
         otherwise = None if self.doomed or self.ranging.intersection(variables(goal)) else self._otherwise()
@@ -236,7 +251,14 @@ class _Planner:
 
     def _each(self, literals: Sequence[Lit]) -> Builder:
         builders = [self._builder(literal) for literal in literals]
-        return (lambda row: tuple([build(row) for build in builders])) if builders else _nothing
+        match builders:
+            case []:
+                return _nothing
+            case [only]:
+                return lambda row: (only(row),)
+            case [first, second]:
+                return lambda row: (first(row), second(row))
+        return lambda row: tuple([build(row) for build in builders])
 
 
 def _is_pattern(term: Term) -> bool:

@@ -20,6 +20,7 @@ Instance = tuple[Lit, tuple[Lit, ...], tuple[Lit, ...], Clause]
 """A ground head, body and assumptions, and the clause of which they are an instance."""
 
 _CHUNK = 2000
+_MAX_READ = 2_000_000
 
 
 class Table:
@@ -49,6 +50,8 @@ class Context:
         self.predicates = _Predicates(program)
         self.read: list[Hashable] = []
         """The literals and goals that were consulted, for whoever caches a result."""
+        self.read_everything = False
+        """Set instead, once they were too many to keep."""
         self.size = 0
         """The rules and answers found for the present query."""
         self.limit = MAX_CONE
@@ -59,9 +62,13 @@ class Context:
         for name in names:
             self.predicates.pop(name, None)
 
-    def grown(self, rule: Clause | None) -> None:
-        """Refuse a cone that is past the limit. The program is measured only once the fixed part is used up."""
-        if self.limit == MAX_CONE:
+    def check(self, rule: Clause | None) -> None:
+        """Look at the time and the size of the cone. The program is measured only once MAX_CONE is used up."""
+        check_time()
+        if len(self.read) > _MAX_READ:
+            self.read.clear()
+            self.read_everything = True
+        if self.size > self.limit == MAX_CONE:
             blocks = (block.rows for predicate in self.program.predicates() for block in predicate.blocks)
             rules = (predicate.ground for predicate in self.program.predicates())
             self.limit += 1 + 4 * (sum(map(len, blocks)) + sum(map(len, rules)))
@@ -124,7 +131,7 @@ class Evaluator:
         self.context.size += 1
         if is_test and facts:
             return table
-        if is_test and predicate.schematic and (mode := self._wider_mode(goal)):
+        if is_test and predicate.schematic and (mode := wider_mode(self.context.program, goal[0], len(goal))):
             self._follow(table, goal, tuple([term if known else None for term, known in zip(goal, mode, strict=True)]))
             return table
         if predicate.ground:
@@ -137,13 +144,6 @@ class Evaluator:
                 if rule.strict or not self.strict:
                     self.schedule(rule, plan, goal, table)
         return table
-
-    def _wider_mode(self, goal: Goal) -> Mode | None:
-        modes = self.context.program.outline.wider_modes
-        key = goal[0], len(goal)
-        if key not in modes:
-            modes[key] = wider_mode(self.context.program, *key)
-        return modes[key]
 
     def _follow(self, table: Table, literal: Lit, wider: Goal) -> None:
         self.context.read.append(wider)
@@ -164,7 +164,9 @@ class Evaluator:
                 if type(sink) is Table and sink.is_test and sink.answers:
                     continue
                 steps = plan.steps
-                while rows and at < len(steps):
+                end = len(steps) - plan.deferred if type(sink) is list else len(steps)
+                while rows and at < end:
+                    tasks += len(rows) >> 4
                     step = steps[at]
                     if type(step) is Lookup:
                         rows = self._look_up(step, plan, at, rows, rule, sink)
@@ -174,15 +176,12 @@ class Evaluator:
                         self._postpone((plan, at, rows[1:], rule, sink))
                         rows = [(*rows[0], term) for term in context.universe()]
                     at += 1
-                    tasks += len(rows) >> 4
                 if rows:
                     self._conclude(plan, rows, rule, sink)
-                tasks += 1
+                tasks += 1 + (len(rows) >> 4)
                 if tasks > 200:
                     tasks = 0
-                    check_time()
-                    if context.size > context.limit:
-                        context.grown(rule)
+                    context.check(rule)
         except BaseException as error:
             for goal in self._unfinished:
                 del self.tables[goal]
@@ -199,7 +198,7 @@ class Evaluator:
 
     def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
         context = self.context
-        build, is_test, accept, may_defer = step
+        build, mode, is_test, accept = step
         found: list[Row] = []
         answers: Collection[Lit]
         for done, row in enumerate(rows):
@@ -210,23 +209,20 @@ class Evaluator:
             predicate = context.predicates[goal[0]]
             context.read.append(goal)
             if predicate.has_strict_rules if self.strict else predicate.has_rules:
-                if may_defer and type(sink) is list and not (predicate.schematic and self._wider_mode(goal)):
-                    found.append(row)
-                    continue
                 table = self.tables.get(goal) or self._open(goal)
                 answers = table.answers
                 if table.waiting is not None and not (table.is_test and answers):
                     table.waiting.append((plan, at, [row], rule, sink))
-            elif is_test or None not in goal:
+            elif None not in goal:
                 answers = (goal,) if predicate.has(goal) else ()
             else:
-                answers = predicate.select(goal)
+                answers = predicate.select(goal, None if accept else mode)
             if not answers:
                 continue
             if is_test:
                 found.append(row)
             else:
-                joined = [row + answer for answer in answers]
+                joined = map(row.__add__, answers)
                 found += filter(None, map(accept, joined)) if accept else joined
         return found
 
@@ -256,7 +252,8 @@ class Evaluator:
         if predicate.exemptions:
             rows = [row for row in rows if not _is_excepted(predicate, plan, row, rule)]
         if isinstance(sink, list):
-            sink += [(plan.head(row), plan.body(row), plan.assumed(row), rule) for row in rows]
+            for row in rows:
+                sink.append((plan.head(row), plan.body(row), plan.assumed(row), rule))
             self.context.size += len(rows)
             return
         self._answer(sink, [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers])

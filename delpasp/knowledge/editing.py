@@ -94,7 +94,7 @@ def _has(program: Program, statement: Statement) -> bool:
 
 def _is_in_text(program: Program, clause: Clause) -> bool:
     predicate = program.predicate(clause.head[0])
-    if clause.is_fact and clause.is_ground:
+    if clause.is_ground_fact:
         return any(not block.table for block in predicate.blocks_with(clause.head))
     return bool(predicate.written(clause))
 

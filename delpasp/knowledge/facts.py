@@ -36,16 +36,17 @@ class Table(NamedTuple):
 class Block:
     """Literals with one name, which never change. In a table, each maps to the number of its row."""
 
-    __slots__ = ("_indexes", "rows", "table")
+    __slots__ = ("_indexes", "_sizes", "rows", "table")
 
     def __init__(self, rows: Mapping[Lit, Any], table: Table | None = None) -> None:
         self.rows = rows
         self.table = table
+        self._sizes: set[int] | None = None
         self._indexes: dict[Mode, tuple[Callable[[Goal], Any], dict[Any, Any]]] = {}
 
-    def select(self, goal: Goal) -> Collection[Lit]:
+    def select(self, goal: Goal, mode: Mode | None = None) -> Collection[Lit]:
         """The rows that fit a goal which has an unknown argument."""
-        mode = mode_of(goal)
+        mode = mode or mode_of(goal)
         key, index = self._indexes.get(mode) or self.index(mode)
         found = index.get(key(goal), ())
         return [found] if found and type(found) is tuple else found
@@ -56,7 +57,10 @@ class Block:
             known = [place for place in range(1, len(mode)) if mode[place]]
             key = itemgetter(*known or [0])
             rows: Collection[Lit] = self.rows
-            if set(map(len, rows)) != {len(mode)}:
+            self._sizes = self._sizes or set(map(len, rows))
+            if len(mode) not in self._sizes:
+                return key, {}
+            if len(self._sizes) > 1:
                 rows = [row for row in rows if len(row) == len(mode)]
             sample = list(map(key, islice(rows, 1000)))
             index: dict[Any, Any] = {}

@@ -32,6 +32,7 @@ class Policy:
         self.labels = {clause.label: clause for clause in reversed(self.labelled)}
         self.labelled_set = frozenset(self.labelled)
         self.guards = [setting for setting in self.settings if isinstance(setting, Guard)]
+        self.has_secrets = any(guard.directive == "private" for guard in self.guards)
         self.ranks: dict[Clause, int] = {}
         """A number for each rule that a priority names."""
         self.outranks: dict[int, dict[int, Priority]] = {}

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, filterfalse
 from typing import Any
 
-from delpasp.knowledge.facts import Block, Goal, stacked
+from delpasp.knowledge.facts import Block, Goal, Mode, stacked
 from delpasp.knowledge.overlay import Overlay
 from delpasp.knowledge.values import Function
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Exemption
-from delpasp.language.terms import BUILT_INS, Lit, is_ground
+from delpasp.language.terms import BUILT_INS, Lit
 
 
 class Predicate:
@@ -32,7 +32,7 @@ class Predicate:
 
     def _replace(self, **fields: Any) -> Predicate:
         changed = Predicate()
-        vars(changed).update(vars(self), **fields)
+        changed.__dict__ = vars(self) | fields
         return changed
 
     def has(self, literal: Lit) -> bool:
@@ -51,12 +51,12 @@ class Predicate:
         """Whether it would be, but for any `#except`."""
         return bool(self.blocks_with(literal) or (self.function and self.function.select(literal)))
 
-    def select(self, goal: Goal) -> Collection[Lit]:
+    def select(self, goal: Goal, mode: Mode | None = None) -> Collection[Lit]:
         """The facts that fit a goal with an unknown argument. One may come twice."""
         if len(self.blocks) == 1:
-            rows = self.blocks[0].select(goal)
+            rows = self.blocks[0].select(goal, mode)
         else:
-            rows = [row for block in self.blocks for row in block.select(goal)]
+            rows = [row for block in self.blocks for row in block.select(goal, mode)]
         if self.function:
             rows = [*rows, *self.function.select(goal)]
         return list(filter(self.has, rows)) if self.retracted or self.exemptions else rows
@@ -107,10 +107,10 @@ class Predicate:
         facts: dict[Lit, Any] = {}
         ground, schematic = [], []
         for clause in clauses:
-            if not clause.is_ground or any(literal[0] in BUILT_INS for literal in clause.body):
-                schematic.append(clause)
-            elif clause.is_fact:
+            if clause.is_ground_fact:
                 facts[clause.head] = clause.span
+            elif not clause.is_ground or any(literal[0] in BUILT_INS for literal in clause.body):
+                schematic.append(clause)
             else:
                 ground.append(clause)
         changed = self.with_block(Block(facts)) if facts else self
@@ -119,7 +119,7 @@ class Predicate:
         return changed
 
     def without(self, clause: Clause) -> Predicate:
-        if clause.is_fact and is_ground(clause.head):
+        if clause.is_ground_fact:
             return self._replace(retracted=(self.retracted or Overlay()).updated({clause.head: True}))
         ground = [rule for rule in self._ground_list() if rule.head != clause.head or rule != clause]
         return self._with_rules(ground, tuple(rule for rule in self.schematic if rule != clause))

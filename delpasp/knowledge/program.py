@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from delpasp.errors import Place, ProgramError
@@ -54,10 +55,6 @@ class Program:
     def heads(self, name: str) -> bool:
         """Whether the name may head a clause. This reads nothing."""
         return name in self.written or self._edited.get(name) is not None
-
-    def derives(self, name: str) -> bool:
-        """Whether the name may head a rule. This reads nothing."""
-        return name in self.written.shelf.rules or name in self._outlined
 
     def names(self) -> Iterable[str]:
         """Every signed name that may head a clause."""
@@ -128,33 +125,34 @@ class Program:
     def changed(self, added: Sequence[Placed] = (), cut: Sequence[Statement] = (), note: str = "") -> Program:
         """The program without the statements that are cut, and then with those that are added."""
         new = [statement for statement, _ in added]
-        rules = [one for one in (*new, *cut) if isinstance(one, Clause) and not (one.is_fact and one.is_ground)]
+        clauses = [one for one in (*new, *cut) if isinstance(one, Clause)]
+        rules = [clause for clause in clauses if not clause.is_ground_fact]
         program = self._successor(same_rules=not rules)
         program.history = Edit(self.history, new, cut, note)
         if rules:
             program._outlined = self._outlined | {rule.head[0]: None for rule in rules}
+        edited = {clause.head[0]: self.predicate(clause.head[0]) for clause in clauses}
+        for statement in cut:
+            if isinstance(statement, Clause):
+                edited[statement.head[0]] = edited[statement.head[0]].without(statement)
         by_name: dict[str, list[Clause]] = {}
         for statement in new:
             if isinstance(statement, Clause):
                 by_name.setdefault(statement.head[0], []).append(statement)
-        for statement in cut:
-            if isinstance(statement, Clause):
-                name = statement.head[0]
-                program._edited = program._edited.updated({name: program.predicate(name).without(statement)})
-        program._edited = program._edited.updated(
-            {name: program.predicate(name).with_clauses(clauses) for name, clauses in by_name.items()}
-        )
-        errors: list[ProgramError] = []
-        program._apply_directives(added, cut, [c for clauses in by_name.values() for c in clauses if c.label], errors)
-        if program.policy is not self.policy:
-            errors += program.policy.errors()
-        if errors:
-            raise errors[0]
+        for name, group in by_name.items():
+            edited[name] = edited[name].with_clauses(group)
+        program._edited = self._edited.updated(edited)
+        labelled = [one for one in new if isinstance(one, Clause) and one.label]
+        if labelled or len(clauses) < len(new) + len(cut) or (cut and self.policy.labelled):
+            errors: list[ProgramError] = []
+            program._apply_directives(added, cut, labelled, errors)
+            for error in chain(errors, () if program.policy is self.policy else program.policy.errors()):
+                raise error
         return program
 
     def _successor(self, same_rules: bool) -> Program:
         program = object.__new__(Program)
-        vars(program).update(vars(self))
+        program.__dict__ = vars(self).copy()
         if not same_rules:
             vars(program).pop("outline", None)
             vars(program).pop("mentioned", None)

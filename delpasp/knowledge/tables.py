@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import compress, repeat
 from operator import is_
 from types import NoneType
@@ -76,7 +76,7 @@ def from_rows(predicate: str, rows: Iterable[Any]) -> Loaded:
         raise DataError("add_facts takes rows; to read a file, use add_table")
     if hasattr(rows, "itertuples"):  # Iterating over a pandas DataFrame gives the names of its columns.
         rows = rows.itertuples(index=False, name=None)
-    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+    if not isinstance(rows, Set) and (isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable)):
         example = "its items()" if isinstance(rows, Mapping) else "a list of tuples"
         raise DataError(f"the rows of {name} cannot be of type {type(rows).__name__}; give {example}")
     table = Table(f"<rows of {name}>", -1, is_file=False)

@@ -52,7 +52,7 @@ class Written:
             return [span for one, span in self.directives if isinstance(one, Prefer) and one.pair == statement.pair]
         if not isinstance(statement, Clause):
             return [span for one, span in self.directives if one == statement]
-        if statement.is_fact and statement.is_ground:
+        if statement.is_ground_fact:
             parsed = self.parsed.get(statement.head[0], ())
             found = [clause for clause in parsed if clause.head == statement.head and clause.is_fact]
             return self.shelf.find_fact(statement.head) + [clause.span for clause in found if clause.span]

@@ -41,6 +41,10 @@ class Clause:
         return self.strict and not self.body
 
     @property
+    def is_ground_fact(self) -> bool:
+        return self.strict and not self.body and is_ground(self.head)
+
+    @property
     def literals(self) -> tuple[Lit, ...]:
         return (self.head, *self.body, *self.assumed)
 

@@ -9,6 +9,7 @@ from itertools import repeat
 
 from delpasp.errors import DelpError, DelpSyntaxError, TimeLimitError
 from delpasp.language.bulk import Shelf, query_reader
+from delpasp.language.clauses import Clause
 from delpasp.language.directives import Statement
 from delpasp.language.parser import Parser, parse_literal
 from delpasp.language.source import Source, Span
@@ -67,6 +68,9 @@ def read_program(source: Source, functions: Collection[str] = ()) -> tuple[Shelf
 
 def read_statements(source: Source, functions: Collection[str] = ()) -> list[tuple[Statement, Span]]:
     """Every statement of a short text, in order. Raises the first error."""
+    if source.text[-1:] == "." and (fact := _plain_query()(source.text[:-1])):
+        span = Span(source, 0, len(source.text))
+        return [(Clause(fact, span=span), span)]
     found = re.finditer(STATEMENT, source.text)
     reading = Reading((Span(source, *statement.span(1)) for statement in found), functions)
     if reading.errors:

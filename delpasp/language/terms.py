@@ -9,8 +9,10 @@ A literal has the same form as a compound term, and its name carries the sign.
 
 from __future__ import annotations
 
+from _thread import allocate_lock
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 from delpasp.errors import LimitError
 from delpasp.limits import MAX_NESTING, MAX_TERM_SIZE
@@ -28,16 +30,17 @@ BUILT_INS = frozenset({"=", "\\=", "<", "=<", ">", ">=", "is"})
 class Var:
     """A variable. There is one object for each name. The parser calls each `_` by a name with a `#` in it."""
 
-    __slots__ = ("name",)
-    _named: ClassVar[dict[str, Var]] = {}
+    __slots__ = ("__weakref__", "name")
+    _named: ClassVar[WeakValueDictionary[str, Var]] = WeakValueDictionary()
+    _naming = allocate_lock()
     name: str
 
     def __new__(cls, name: str) -> Var:
-        known = cls._named.get(name)
-        if known is None:
-            fresh = super().__new__(cls)
-            fresh.name = name
-            known = cls._named.setdefault(name, fresh)
+        with cls._naming:
+            known = cls._named.get(name)
+            if known is None:
+                known = cls._named[name] = super().__new__(cls)
+                known.name = name
         return known
 
     def __reduce__(self) -> tuple[type[Var], tuple[str]]:

@@ -66,13 +66,9 @@ def replies(agent: Agent, asked: Iterable[Question | Reply], timeout: float | No
             continue
         literal, is_listed = question
         start = time.perf_counter()
-        check_time()
         try:
-            if timeout is None:
+            with time_limit(timeout):
                 answer, is_argued = agent.finding(literal)
-            else:
-                with time_limit(timeout):
-                    answer, is_argued = agent.finding(literal)
         except LimitError as error:
             yield _limit_reached(spell(literal), error, timeout)._replace(seconds=time.perf_counter() - start)
         else:

@@ -58,7 +58,7 @@ class Expert:
         self._agent = agent.copy()
         self.program = agent.program
         self._strategy = strategy or Smallest()
-        self._is_discreet = discreet or any(guard.directive == "private" for guard in self.program.policy.guards)
+        self._is_discreet = discreet or self.program.policy.has_secrets
 
     def with_strategy(self, strategy: Strategy) -> Expert:
         return Expert(self._agent, strategy, self._is_discreet)

@@ -68,8 +68,7 @@ class Board:
         self.line = dialectic.line()
         self._path: list[Move] = []
         policy = dialectic.program.policy
-        has_secrets = any(guard.directive == "private" for guard in policy.guards)
-        self.public: Usable = (lambda clause: not is_private(policy, clause)) if has_secrets else None
+        self.public: Usable = (lambda clause: not is_private(policy, clause)) if policy.has_secrets else None
         """Whether a clause may be sent, or None if all may."""
 
     def is_public(self, clause: Clause) -> bool:

@@ -1,0 +1,131 @@
+import copy
+from itertools import islice
+
+import pytest
+
+import delpasp
+from benchmarks import families
+from delpasp import stats
+from delpasp.examples import path_of
+
+
+@pytest.fixture
+def birds():
+    return delpasp.load(path_of("birds"))
+
+
+def test_the_four_answers(birds):
+    queries = ("flies(tina)", "flies(tweety)", "flies(nobody)", "swims(tina)")
+    assert [birds.query(query).answer for query in queries] == ["yes", "no", "undecided", "unknown"]
+    assert birds.query("~flies(tweety).").answer is delpasp.Answer.YES
+
+
+def test_instances_come_in_order_with_their_bindings(birds):
+    found = [(result.bindings, result.answer) for result in birds.answers("~flies(Who)")]
+    assert found == [({"Who": "rocky"}, "yes"), ({"Who": "tina"}, "no"), ({"Who": "tweety"}, "yes")]
+    with pytest.raises(delpasp.ProgramError, match="answers"):
+        birds.query("flies(X)")
+
+
+def test_arguments_come_lazily():
+    agent = delpasp.parse(families.text(families.ladder(100)[0]))
+    first = list(islice(agent.arguments("a100"), 100))
+    assert (len(set(first)), {len(argument.rules) for argument in first}) == (100, {100})
+
+
+def test_an_argument_with_several_strict_routes_comes_once(capfd):
+    agent = delpasp.parse("u. q -< u. a <- q. b <- q. p <- a. p <- b. z <- p, q.")
+    assert (list(map(str, agent.arguments("z"))), capfd.readouterr().err) == (["z {q -< u}"], "")
+
+
+def test_a_tree_is_only_for_an_argument(birds):
+    tree = birds.tree("flies(rocky) {flies(rocky) -< bird(rocky)}")
+    assert (tree.mark, list(tree.graph.edges.data("kind"))) == ("D", [(0, 1, "proper")])
+    with pytest.raises(delpasp.ProgramError, match="not an argument"):
+        birds.tree("flies(tweety) {flies(tweety) -< bird(tweety)}")
+
+
+def test_a_criterion_of_your_own():
+    class Longer:
+        def prefers(self, first, second):
+            return len(first.rules) > len(second.rules)
+
+    program = "a. b. m -< a. p -< m. ~p -< b. q -< a, b. ~q -< a."
+    agent = delpasp.parse(program, criterion=[Longer(), "specificity"])
+    assert [agent.query(query).answer for query in "pq"] == ["yes", "yes"]
+    assert delpasp.parse(program, criterion=Longer()).query("q").answer == "undecided"
+    with pytest.raises(delpasp.ProgramError, match="no criterion"):
+        delpasp.parse(program, criterion="newest")
+
+
+@pytest.mark.parametrize(
+    ("method", "text"),
+    [
+        ("add", "scared(rocky). flies(tweety)."),
+        ("add", "scared(rocky). oops("),
+        ("add", "scared(rocky). r1 > r2."),
+        ("add", "flies(X) <- bird(X)."),
+        ("retract", "scared(tina). scared(rocky)."),
+    ],
+)
+def test_a_refused_change_leaves_the_agent_as_it_was(birds, method, text):
+    before = birds.to_text(), list(map(str, birds.answers()))
+    with pytest.raises(delpasp.DelpError):
+        getattr(birds, method)(text)
+    assert (birds.to_text(), list(map(str, birds.answers()))) == before
+
+
+def test_rules_instances_and_directives_come_and_go(birds):
+    steps = [
+        (birds.retract, "~flies(rocky) -< chicken(rocky).", "yes"),
+        (birds.add, "~flies(rocky) -< chicken(rocky).", "no"),
+        (birds.add, "#criterion none.", "undecided"),
+        (birds.add, "r1: flies(X) -< bird(X). r2: ~flies(X) -< chicken(X). r1 > r2. #criterion priority.", "yes"),
+        (birds.retract, "r1 > r2.", "undecided"),
+        (birds.retract, "flies(B) -< bird(B).", "no"),
+    ]
+    for change, text, expected in steps:
+        change(text)
+        assert (
+            birds.query("flies(rocky)").answer
+            == delpasp.parse(birds.to_text()).query("flies(rocky)").answer
+            == expected
+        )
+
+
+def test_copies_and_results_are_not_reached_by_later_changes(birds):
+    twin, result = copy.deepcopy(birds), birds.query("flies(rocky)")
+    birds.add("scared(rocky).")
+    assert (twin.query("flies(rocky)").answer, birds.query("flies(rocky)").answer) == ("no", "yes")
+    assert "scared(rocky)." not in str(result.explain())
+
+
+def test_rows_can_be_retracted_and_added_again(birds):
+    for _ in range(2):
+        birds.add_facts("scared", [("rocky",)])
+        assert birds.query("flies(rocky)").answer == "yes"
+        birds.retract("scared(rocky).")
+        assert birds.query("flies(rocky)").answer == "no"
+
+
+def test_unrelated_results_stay_cached():
+    agent = delpasp.parse("a. b. p -< a. ~p -< a, x. q -< b. ~q -< b, y.")
+
+    def is_cached(query):
+        before = stats.counts["cached answers"]
+        return agent.query(query).answer, stats.counts["cached answers"] > before
+
+    assert [is_cached("p"), is_cached("q")] == [("yes", False), ("yes", False)]
+    agent.add("x. elsewhere(1).")
+    assert [is_cached("q"), is_cached("p")] == [("yes", True), ("no", False)]
+
+
+def test_shapes_tell_priorities_and_preferences_apart():
+    program = """f(a). f(b). f(c). f(d). p(X) -< f(X). ~p(X) -< f(X).
+                 r1: p(b) -< f(b). r2: ~p(b) -< f(b). r1 > r2. #prefer ~p(c) {~p(c) -< f(c)} > p(c) {p(c) -< f(c)}."""
+    assert [result.answer for result in delpasp.parse(program).answers("p(X)")] == [
+        "undecided",
+        "yes",
+        "no",
+        "undecided",
+    ]
