@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from delpasp import examples
 from delpasp.agent import Agent, Result
 from delpasp.dialectics.criteria import Criterion
 from delpasp.dialectics.dialectic import Answer
@@ -72,6 +73,7 @@ __all__ = [
     "Transcript",
     "Tree",
     "consult",
+    "examples",
     "load",
     "load_transcript",
     "parse",
