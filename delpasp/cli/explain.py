@@ -1,19 +1,17 @@
 from __future__ import annotations
 
-import os
-import sys
 from typing import Any
 
 import click
 
 from delpasp.cli.options import Loader, bounded, json_option, program_options, timeout_option
+from delpasp.cli.terminal import for_terminal, paint
 from delpasp.errors import ProgramError
 from delpasp.language.reader import read_query
 from delpasp.language.spelling import spell
 from delpasp.language.terms import is_ground
 
 _FORMATS = ("text", "json", "dot", "mermaid", "svg", "html")
-_COLOURS = {"YES": "green", "U": "green", "NO": "red", "D": "red", "UNDECIDED": "yellow"}
 
 
 @click.command()
@@ -61,20 +59,5 @@ def explain(
         if output not in (None, "-"):
             why.save(output, format)
             return
-        text = _for_terminal(why.to_text(_paint)) if format == "text" else why.render(format).encode()
+        text = for_terminal(why.to_text(paint)) if format == "text" else why.render(format).encode()
     click.echo(text, nl=False)
-
-
-def _paint(word: str) -> str:
-    """click drops the colour when standard output is no terminal."""
-    return word if os.environ.get("NO_COLOR") else click.style(word, fg=_COLOURS.get(word), bold=True)
-
-
-def _for_terminal(text: str) -> str:
-    from delpasp.explain.outline import PLAIN_BRANCHES
-
-    try:
-        "".join(map(chr, PLAIN_BRANCHES)).encode(sys.stdout.encoding)
-    except UnicodeEncodeError:
-        return text.translate(PLAIN_BRANCHES)
-    return text

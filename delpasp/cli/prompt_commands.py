@@ -8,10 +8,10 @@ from collections.abc import Callable
 import click
 
 from delpasp.agent import Result
-from delpasp.cli.explain import _for_terminal, _paint
 from delpasp.cli.prompt_grammar import USAGE, split, split_file, terminated, tokens, whole_file
 from delpasp.cli.prompt_workspace import Workspace, file_name
 from delpasp.cli.session import is_url
+from delpasp.cli.terminal import for_terminal, paint
 from delpasp.consultation import Session
 from delpasp.dialectics.dialectic import Answer
 from delpasp.errors import DelpSyntaxError, ProgramError, printable
@@ -61,7 +61,7 @@ class Commands:
     def ask(self, text: str) -> None:
         query, result = read_query(text), None
         for result in self.workspace.agent.answers(query):
-            click.echo(f"{result.query}: {_paint(result.answer.upper())}")
+            click.echo(f"{result.query}: {paint(result.answer.upper())}")
             self._last = result.literal
         if result is None:
             click.echo(f"No instance of {spell(query)} has an argument for or against it.", err=True)
@@ -84,7 +84,7 @@ class Commands:
         self._explain(text, full=True)
 
     def _explain(self, text: str, full: bool) -> None:
-        click.echo(_for_terminal(self._result(text).explain(full).to_text(_paint)), nl=False)
+        click.echo(for_terminal(self._result(text).explain(full).to_text(paint)), nl=False)
 
     def _result(self, text: str) -> Result:
         query = _ground(text) if text else self._last

@@ -14,6 +14,7 @@ from delpasp import stats
 from delpasp.cli import status_of
 from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_options, timeout_option, warn
 from delpasp.cli.progress import Output, Progress
+from delpasp.cli.terminal import paint
 from delpasp.errors import DataError, DelpError, Notice, TimeLimitError, printable
 from delpasp.language.reader import read_queries, read_query
 from delpasp.language.source import Source, open_text, program_files
@@ -23,8 +24,6 @@ from delpasp.remote.batch import Recipe, Reply, program_replies, questions, repl
 if TYPE_CHECKING:
     from delpasp.agent import Agent
     from delpasp.remote.workers import Workers
-
-_COLOURS = {"YES": "green", "NO": "red", "UNDECIDED": "yellow"}
 
 
 @click.command()
@@ -91,7 +90,6 @@ class _Printer:
         self._on_terminal = sys.stdout.isatty()
         self.output = Output(at_once=is_dialogue or self._on_terminal)
         self._line = _json_line() if as_json else self._text_line
-        self._is_coloured = self._on_terminal and not os.environ.get("NO_COLOR")
 
     def print(self, reply: Reply, program: str | None = None) -> None:
         problem = reply.problem
@@ -113,7 +111,7 @@ class _Printer:
         if not reply.query:
             return ""
         word = (reply.answer or _error_fields(error)["error"]).upper()
-        word = click.style(word, fg=_COLOURS.get(word), bold=True) if self._is_coloured else word
+        word = paint(word) if self._on_terminal else word
         return f"{printable(program)}: {reply.query}: {word}\n" if program else f"{reply.query}: {word}\n"
 
 

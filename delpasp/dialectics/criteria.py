@@ -96,9 +96,14 @@ class Comparison:
         if (a, b) not in self._results:
             check_time()
             stats.counts["comparisons"] += 1
-            outcomes = {wins for (x, y), wins in self._explicit[a.claim].items() if a.admits(x) and b.admits(y)}
-            if not (outcomes and a.is_single and b.is_single):
-                outcomes |= self._outcomes(a, b)
+            explicit = self._explicit[a.claim]
+            if a.is_single and b.is_single:
+                wins = explicit.get((Arg(a.claim, a.may), Arg(b.claim, b.may))) if explicit else None
+                outcomes = self._outcomes(a, b) if wins is None else {wins}
+            else:
+                outcomes = self._outcomes(a, b) | {
+                    wins for (x, y), wins in explicit.items() if a.admits(x) and b.admits(y)
+                }
             self._results[a, b] = outcomes.pop() if len(outcomes) == 1 else None
         return self._results[a, b]
 

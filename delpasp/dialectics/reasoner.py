@@ -124,7 +124,12 @@ class Reasoner:
         try:
             found = dict.fromkeys(grounder.derivable(pattern))
             found.update(dict.fromkeys(map(complement, grounder.derivable(complement(pattern)))))
-        finally:
+        except BaseException:
+            self._dialectic = None
+            raise
+        if grounder.context.size + len(grounder.context.read) < _MAX_KEPT // 4:
+            self._finish(grounder, is_costly=False)
+        else:
             self._dialectic = None
         return in_order(found)
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
 from delpasp.grounding.consistency import clashes, clashes_after, contradiction, may_clash, strict_cone
-from delpasp.grounding.plans import plan_for
+from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.plans import Plan
 from delpasp.knowledge.program import Program
 from delpasp.knowledge.written import Written
 from delpasp.language.clauses import Clause
@@ -64,20 +65,14 @@ def checked(program: Program, added: Iterable[Clause] | None = None) -> Program:
 
 def prepare(program: Program) -> None:
     """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
-    outline = program.outline
-    for rule in outline.schematic:
-        triggers = [
-            None,
-            *(n for n, one in enumerate(rule.body) if rule.strict and program.predicate(one[0]).has_rules),
-        ]
-        for literal in rule.literals:
-            program.predicate(literal[0])
-        for trigger in triggers:
-            start = rule.head if trigger is None else rule.body[trigger]
-            plan = plan_for(program, rule, trigger, (True,) * len(start))
-            for name, mode in plan.indexed if plan else ():
-                for block in program.predicate(name).blocks:
-                    block.index(mode)
+    grounder = Grounder(program)
+    heads = {(rule.head[0], len(rule.head)) for rule in program.outline.schematic}
+    plans: list[Plan | None] = [p for name, size in heads for _, p in grounder.defeasible.plans(name, (True,) * size)]
+    uses = (use for uses in program.outline.schematic_uses.values() for use in uses)
+    plans += [grounder.forward_plan(rule, position) for rule, position in uses if grounder.is_watched(rule.head[0])]
+    for name, mode in (index for plan in plans if plan for index in plan.indexed):
+        for block in program.predicate(name).blocks:
+            block.index(mode)
     for name, runs in program.written.shelf.facts.items():
         if len(runs) > 1:
             program.predicate(name)

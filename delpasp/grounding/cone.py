@@ -94,13 +94,19 @@ class Cone:
             self.literals += literal, other
         return number
 
-    def rule_number(self, instance: Instance) -> int:
+    def _identify(self, instance: Instance) -> tuple[tuple[object, ...], int, tuple[int, ...], tuple[int, ...]]:
+        """What makes a ground rule the rule that it is, and then its head, body and assumptions."""
         head_literal, body_literals, assumed_literals, source = instance
         head, body = self.number(head_literal), tuple(map(self.number, body_literals))
         assumed = tuple(dict.fromkeys(map(self.number, assumed_literals))) if assumed_literals else ()
         if len(body) > 1:
             body = tuple(dict.fromkeys(body))
         key = source.strict, head, frozenset(body) if len(body) > 1 else body, frozenset(assumed) if assumed else None
+        return key, head, body, assumed
+
+    def rule_number(self, instance: Instance) -> int:
+        key, head, body, assumed = self._identify(instance)
+        source = instance[3]
         rule = self._rule_numbers.setdefault(key, len(self.head))
         if rule == len(self.head):
             self.head.append(head)
@@ -131,11 +137,9 @@ class Cone:
 
     def find(self, clause: Clause) -> int | None:
         """The number of a ground rule, if it is one of those for its head."""
-        body, assumed = set(map(self.number, clause.body)), set(map(self.number, clause.assumed))
-        for rule in self.rules[self.number(clause.head)]:
-            if (self.strict[rule], set(self.body[rule]), set(self.assumed[rule])) == (clause.strict, body, assumed):
-                return rule
-        return None
+        rules = self.rules[self.number(clause.head)]
+        rule = self._rule_numbers.get(self._identify((clause.head, clause.body, clause.assumed, clause))[0])
+        return rule if rule in rules else None
 
     def literal(self, number: int) -> Literal:
         return Literal(self.literals[number])

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable
 
 from delpasp.grounding.plans import Plan, plan_for
 from delpasp.grounding.tabling import Context, Evaluator, Instance
+from delpasp.grounding.universe import universe
 from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.spelling import is_operation
-from delpasp.language.terms import BUILT_INS, Lit, Term, complement, is_ground, match, opposite, subterms
+from delpasp.language.terms import BUILT_INS, Lit, Term, complement, is_ground, match, opposite
 
 
 class Grounder:
@@ -24,7 +24,7 @@ class Grounder:
         self.defeasible = Evaluator(self.context, strict=False)
         self.absent: set[str] = set()
         """Names that were relied on to head nothing."""
-        self.written_terms: dict[Term, None] | None = None
+        self.written_terms: Collection[Term] | None = None
         """The terms of the program and its tables, once an unbound variable has needed them."""
         self._universe: Collection[Term] | None = None
         self._watched: dict[str, bool] = {}
@@ -67,11 +67,11 @@ class Grounder:
         found = self._not_excepted(r for r in outline.ground_uses.get(literal, ()) if self.is_watched(r.head[0]))
         for rule, position in outline.schematic_uses.get(literal[0], ()):
             if len(rule.body[position]) == len(literal) and self.is_watched(rule.head[0]):
-                evaluator.schedule(rule, self._forward_plan(rule, position), literal, found)
+                evaluator.schedule(rule, self.forward_plan(rule, position), literal, found)
         evaluator.run()
         return found
 
-    def _forward_plan(self, rule: Clause, position: int) -> Plan | None:
+    def forward_plan(self, rule: Clause, position: int) -> Plan | None:
         """A head that nothing else uses matters only where its complement is derivable, so that joins in too."""
         outline = self.program.outline
         key = id(rule), position
@@ -129,51 +129,11 @@ class Grounder:
         self._universe = terms
 
     def universe(self) -> Collection[Term]:
-        """Every ground term of the program, its tables and the query, and those that rules compute from them."""
         if self._universe is None:
-            self.written_terms = _terms_of(_literals(self.program))
-            known = self._universe = self.written_terms | _terms_of([("", *self.terms)])
-            computing = [rule for rule in self.program.outline.schematic if _computes(self.program, rule)]
-            if computing:
-                try:
-                    self._universe = known | self._computed(computing, known)
-                except BaseException:
-                    self._universe = None
-                    raise
+            self.written_terms = self.program.terms
+            self._universe = universe(self.program, self.terms)
         return self._universe
-
-    def _computed(self, rules: list[Clause], known: Collection[Term]) -> dict[Term, None]:
-        evaluator = Evaluator(Context(self.program, lambda: known), strict=False)
-        found: list[Instance] = []
-        for rule in rules:
-            goal = rule.head[0], *[None] * (len(rule.head) - 1)
-            evaluator.schedule(rule, plan_for(self.program, rule, None, (True,)), goal, found)
-        evaluator.run()
-        computed = (
-            literal for _, body, _, _ in found for literal in body if literal[0] in ("is", "=", *self.program.functions)
-        )
-        return _terms_of([*(instance[0] for instance in found), *computed])
 
 
 def goal_for(pattern: Lit) -> Goal:
     return tuple(term if is_ground(term) else None for term in pattern)
-
-
-def _literals(program: Program) -> Iterable[Lit]:
-    for predicate in program.predicates():
-        yield from predicate.stored_facts()
-        for rule in predicate.rules():
-            yield from rule.literals
-
-
-def _terms_of(literals: Iterable[Lit]) -> dict[Term, None]:
-    outermost = dict.fromkeys(term for literal in literals for term in literal[1:])
-    return dict.fromkeys(term for term in subterms(outermost) if is_ground(term) and not is_operation(term))
-
-
-def _computes(program: Program, rule: Clause) -> bool:
-    """Whether the rule can produce a term that is written nowhere."""
-    built = [rule.head, *(literal for literal in rule.body if literal[0] == "=")]
-    return any(literal[0] == "is" or literal[0] in program.functions for literal in rule.body) or any(
-        isinstance(term, tuple) and not is_ground(term) for literal in built for term in literal[1:]
-    )

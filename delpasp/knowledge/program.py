@@ -18,7 +18,8 @@ from delpasp.knowledge.written import Written
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Criteria, Exemption, Guard, Prefer, Priority, Statement
 from delpasp.language.source import Span
-from delpasp.language.terms import BUILT_INS, Lit, opposite
+from delpasp.language.spelling import is_operation
+from delpasp.language.terms import BUILT_INS, Lit, Term, is_ground, opposite, subterms
 from delpasp.limits import check_time
 
 Placed = tuple[Statement, Span | None]
@@ -80,6 +81,13 @@ class Program:
         names = [*self.written.shelf.rules, *self.written.parsed, *self._edited]
         rules = (rule for name in names for rule in self.predicate(name).rules())
         return {signature(lit) for rule in rules for lit in rule.literals if lit[0] not in BUILT_INS}
+
+    @cached_property
+    def terms(self) -> dict[Term, None]:
+        """Every ground term of the clauses and tables, at any depth."""
+        facts = (fact for predicate in self.predicates() for fact in predicate.stored_facts())
+        rules = (rule for predicate in self.predicates() for rule in predicate.rules())
+        return terms_in(chain(facts, (literal for rule in rules for literal in rule.literals)))
 
     def mentions(self, literal: Lit) -> bool:
         """Whether the literal's predicate, with its arity, appears anywhere in the program or its tables."""
@@ -153,6 +161,7 @@ class Program:
     def _successor(self, same_rules: bool) -> Program:
         program = object.__new__(Program)
         program.__dict__ = vars(self).copy()
+        vars(program).pop("terms", None)
         if not same_rules:
             vars(program).pop("outline", None)
             vars(program).pop("mentioned", None)
@@ -185,3 +194,8 @@ class Program:
 
 def signature(literal: Lit) -> tuple[str, int]:
     return literal[0].lstrip("~"), len(literal) - 1
+
+
+def terms_in(literals: Iterable[Lit]) -> dict[Term, None]:
+    outermost = dict.fromkeys(term for literal in literals for term in literal[1:])
+    return dict.fromkeys(term for term in subterms(outermost) if is_ground(term) and not is_operation(term))

@@ -48,29 +48,33 @@ class Informed:
 
     def _rehearse(self, expert: Expert, topic: Topic) -> Plan:
         """Breadth first over the expert's choices, so that the first agreement has the fewest arguments."""
-        rehearsals: deque[tuple[State, Plan]] = deque([(State.initial(self._known, topic), {})])
+        rehearsals: deque[Iterator[tuple[State, Plan]]] = deque([iter([(State.initial(self._known, topic), {})])])
         budget = iter(range(MAX_REHEARSED))
         while rehearsals:
-            state, plan = rehearsals.popleft()
-            rules = Rules(expert.with_strategy(_Scripted(plan)))
-            try:
-                while state.status is None:
-                    if next(budget, None) is None:
-                        return {}
-                    state = rules.step(state).state
-            except _Unplanned as choice:
-                rehearsals += [(state, plan | {choice.line: argument}) for argument in choice.arguments]
-            except (ProgramError, ExpertError):  # The description fails in a way that the client need not.
-                continue
-            if state.status is Status.AGREED:
-                return plan
+            for state, plan in rehearsals.popleft():
+                rules = Rules(expert.with_strategy(_Scripted(plan)))
+                try:
+                    while state.status is None:
+                        if next(budget, None) is None:
+                            return {}
+                        state = rules.step(state).state
+                except _Unplanned as choice:
+                    rehearsals.append(choice.branches(state, plan))
+                except (ProgramError, ExpertError):  # The description fails in a way that the client need not.
+                    continue
+                if state.status is Status.AGREED:
+                    return plan
         return {}
 
 
 class _Unplanned(Exception):
-    def __init__(self, options: list[Move]) -> None:
-        self.line = options[0].line[:-1]
-        self.arguments = [option.argument for option in options]
+    """The rehearsal has come to a choice that its plan does not make."""
+
+    def __init__(self, options: Iterator[Move]) -> None:
+        self._options = options
+
+    def branches(self, state: State, plan: Plan) -> Iterator[tuple[State, Plan]]:
+        return ((state, plan | {option.line[:-1]: option.argument}) for option in self._options)
 
 
 class _Scripted:
@@ -81,5 +85,5 @@ class _Scripted:
         first = next(options)
         wanted = self._plan.get(first.line[:-1])
         if wanted is None:
-            raise _Unplanned([first, *islice(options, MAX_OPTIONS)])
+            raise _Unplanned(chain([first], islice(options, MAX_OPTIONS)))
         return next((option for option in chain([first], options) if option.argument == wanted), first)

@@ -13,6 +13,7 @@ from delpasp.session.messages import Message, Topic
 from delpasp.session.view import Line, View
 
 if TYPE_CHECKING:
+    from delpasp.explain.explanation import Tree
     from delpasp.knowledge.program import Program
 
 
@@ -64,6 +65,11 @@ class State:
     @property
     def client(self) -> Agent:
         return self.view.agent.copy()
+
+    @property
+    def tree(self) -> Tree | None:
+        """The client's full tree of the justification, once it has one."""
+        return self.client.tree(self.received[0][0]) if self.received else None
 
     @property
     def program(self) -> Program:

@@ -79,6 +79,7 @@ def test_each_state_stays_as_it_was():
     steps = list(delpasp.Session(delpasp.parse(CLIENT), delpasp.parse(EXPERT), QUERY))
     pending = [(len(step.state.preference_questions), len(step.state.denier_questions)) for step in steps]
     assert pending == [(0, 0), (1, 0), (0, 1), (0, 0), (0, 0)]
+    assert [(step.state.tree.mark, len(step.state.tree.graph)) for step in steps] == [("D", 2)] * 3 + [("U", 3)] * 2
     steps[0].state.client.add("strong_co(steel).")
     assert [step.state.client.query(QUERY).answer for step in steps] == ["undecided"] * 3 + ["yes"] * 2
     assert steps[0].state.client.query("strong_co(steel)").answer == "unknown"
