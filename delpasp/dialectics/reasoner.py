@@ -19,6 +19,8 @@ from delpasp.limits import check_time
 
 _MAX_KEPT = 500_000
 """About so many literals are kept from earlier queries, or twice as many as the largest query needed."""
+_ARGUMENT_WEIGHT = 20
+"""What is kept about one argument takes the memory of about so many literals."""
 _MAX_SHAPES = 50_000
 _MAX_ARITY = 10
 """A changed fact is looked up under each of its 2^arity goals. Beyond this, starting afresh is quicker."""
@@ -50,6 +52,7 @@ class Reasoner:
         self._absent: set[str] = set()
         self._hubs: set[Lit] = set()
         self._depends_on_all = False
+        self._kept = 0
         self._dialectic: Dialectic | None = None
 
     def change(self, program: Program, facts: Collection[Lit] | None) -> None:
@@ -72,13 +75,12 @@ class Reasoner:
             stats.counts["cached answers"] += 1
             return known[0]
         dialectic = self._start(literal)
-        grounder = dialectic.cone.grounder
         try:
             finding, is_costly = self._find(dialectic, literal)
         except BaseException:
             self._dialectic = None
             raise
-        query = self._finish(grounder, is_costly)
+        query = self._finish(dialectic, is_costly)
         if query is not None and finding.is_argued:
             self._findings[literal] = finding, query
         return finding
@@ -120,7 +122,8 @@ class Reasoner:
 
     def instances(self, pattern: Lit) -> list[Lit]:
         """The instances of a literal that could have an argument for or against them, in a fixed order."""
-        grounder = self._start(pattern).cone.grounder
+        dialectic = self._start(pattern)
+        grounder = dialectic.cone.grounder
         try:
             found = dict.fromkeys(grounder.derivable(pattern))
             found.update(dict.fromkeys(map(complement, grounder.derivable(complement(pattern)))))
@@ -128,7 +131,7 @@ class Reasoner:
             self._dialectic = None
             raise
         if grounder.context.size + len(grounder.context.read) < _MAX_KEPT // 4:
-            self._finish(grounder, is_costly=False)
+            self._finish(dialectic, is_costly=False)
         else:
             self._dialectic = None
         return in_order(found)
@@ -158,18 +161,19 @@ class Reasoner:
         self._tables = 0
         return self._dialectic
 
-    def _finish(self, grounder: Grounder, is_costly: bool) -> int | None:
+    def _finish(self, dialectic: Dialectic, is_costly: bool) -> int | None:
         """Record what the query read, if it left anything behind that a later change could make wrong."""
+        grounder = dialectic.cone.grounder
         read, tables = grounder.context.read, len(grounder.strict.tables) + len(grounder.defeasible.tables)
         self._depends_on_all = (
             self._depends_on_all or grounder.context.read_everything or grounder.written_terms is not None
         )
         query = None
         if is_costly or tables != self._tables:
-            before, self._tables = len(self._footprints), tables
             query = self._footprints.record(read)
-            self._largest = max(self._largest, len(self._footprints) - before)
-            if len(self._footprints) > _MAX_KEPT + 2 * self._largest:
+            kept = len(self._footprints) + _ARGUMENT_WEIGHT * len(dialectic.arguments.closures)
+            self._largest, self._kept, self._tables = max(self._largest, kept - self._kept), kept, tables
+            if kept > _MAX_KEPT + 2 * self._largest:
                 self._forget_everything()
                 query = None
         read.clear()
