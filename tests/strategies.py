@@ -115,8 +115,21 @@ def crowded(rng):
     return finished(rng, list(FACTS), strict, defeasible)
 
 
+def duelling(rng):
+    """A few arguments on each side, compared at random, that share parts and may be incoherent together."""
+    defeasible = [Rule(side, frozenset("u")) for side in ("m", "~m", "n")[: rng.randint(1, 3)]]
+    parts = [rule.head for rule in defeasible]
+    for head in ("p", "~p", "p", "~p", "p", "~p", "~n", "p", "~p")[: rng.randint(5, 9)]:
+        defeasible.append(Rule(head, some(rng, FACTS, 1, 2) | some(rng, parts, 0, 0, 0, 1)))
+    strict = [Rule(signed(rng, "pn"), some(rng, parts, 1, 2))] * (rng.random() < 0.2)
+    program = finished(rng, list(FACTS), strict, defeasible)._replace(outranks=(), criteria=("none",))
+    arguments, bias = Oracle(program).arguments, rng.choice((0.5, 0.85))
+    rivals = [(a, b)[:: 1 if rng.random() < bias else -1] for a in arguments for b in arguments if a[1] == f"~{b[1]}"]
+    return program._replace(prefers=tuple((a, ">", b) for a, b in rivals if a[0] and b[0] and rng.random() < 0.45))
+
+
 def any_ground(rng):
-    return rng.choice((tangled, tangled, layered, layered, feuding, crowded, crowded))(rng)
+    return rng.choice((tangled, tangled, layered, layered, feuding, crowded, duelling))(rng)
 
 
 class Schematic(NamedTuple):

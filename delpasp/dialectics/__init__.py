@@ -8,6 +8,7 @@ defeat       disagreement, points of attack, proper and blocking defeaters
 lines        when a defeater extends a line
 trees        dialectical trees and their marks
 warrant      the mark of a line, found without building its tree
+grounds      what a mark depends on
 learning     which other arguments fail for the same reason as one that failed
 pairing      a short proof of U where objections can come in any order
 dialectic    all of these for one program, and the four answers

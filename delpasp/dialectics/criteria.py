@@ -173,7 +173,7 @@ def _specificity(specificity: Specificity) -> Test:
         easiest = specificity.activations[b.claim, b.may]
         if a.is_single:
             return None if specificity.counter_example(widest, easiest) is None else False
-        return None if easiest.follows_from(widest.evidence) else False
+        return None if easiest.follows_from(widest.evidence) and not widest.last_steps_miss(easiest) else False
 
     def test(a: Family, b: Family) -> bool | None:
         if (a, b) not in results:

@@ -101,6 +101,11 @@ class Activation:
         must_fire = len(self.rules) == 1 or self._rules_for(self.claim) == [rule]
         return must_fire and other.follows_from(set(self._body[rule]))
 
+    def last_steps_miss(self, other: Activation) -> bool:
+        """Whether the body of each rule for the claim fails to activate the other, so that no choice of one will do."""
+        bodies = (set(self._body[rule]) for rule in self._by_head.get(self.claim, ()))
+        return not self._strict[self.claim] and not any(map(other.follows_from, bodies))
+
     def against(self, candidates: Collection[int]) -> Derivation:
         return self._derivation(self.reachable_from(candidates))
 

@@ -1,71 +1,26 @@
 """The mark of a line's last argument, found by a search that stops at the first undefeated reply.
 
-The two procedures below call each other by yielding, so that a long line never deepens Python's stack.
+`_judge` and `_first_undefeated` call each other by yielding, so that a long line never deepens Python's stack.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg, Arguments, Search
 from delpasp.dialectics.defeat import Defeat, Defeats
+from delpasp.dialectics.grounds import Grounds
 from delpasp.dialectics.learning import Learner
-from delpasp.dialectics.lines import Condition, Exclusion, Line, opening
+from delpasp.dialectics.lines import Line, opening
 from delpasp.dialectics.pairing import Pairer, Pairing
 from delpasp.stackless import Procedure, run
 
-_MAX_GROUNDS = 500
+FIRST_BUDGET = 100
+"""So many nodes of a crowded dispute are judged before another depth is tried."""
 _REMEMBERED = 4
-
-
-class Grounds:
-    """What a mark owes to the earlier part of its line. The mark holds on any line that provides the same."""
-
-    __slots__ = ("is_known", "moves", "repeats", "side")
-
-    def __init__(self) -> None:
-        self.moves: set[Arg] = set()
-        """The winning side's later moves, which the line must not exclude."""
-        self.repeats: set[frozenset[int]] = set()
-        """Moves of the losing side that were excluded because the line contains them."""
-        self.side: set[int] = set()
-        """Rules of the losing side that excluded its own moves as incoherent."""
-        self.is_known = True
-        """False once there is too much to keep."""
-
-    def include(self, other: Grounds) -> None:
-        size = max(len(one.moves) + len(one.repeats) for one in (self, other))
-        self.is_known = self.is_known and other.is_known and size < _MAX_GROUNDS
-        if self.is_known:
-            self.moves |= other.moves
-            self.repeats |= other.repeats
-            self.side |= other.side
-
-    def rest_on(self, move: Arg, exclusion: Exclusion) -> None:
-        """Note that a move of the losing side was excluded."""
-        if exclusion.condition is Condition.REPEATS:
-            self.repeats.add(move.rules)
-        else:
-            self.side |= exclusion.rules - move.rules
-
-    def settle(self, argument: Arg, is_loser: bool) -> frozenset[int]:
-        """Drop what the argument itself provides, and give those of its rules."""
-        provided = {rules for rules in self.repeats if rules <= argument.rules}
-        self.repeats -= provided
-        shared = self.side & argument.rules if is_loser else set()
-        self.side -= shared
-        return frozenset(shared.union(*provided))
-
-    def hold_on(self, line: Line, winner: int) -> bool:
-        """`winner` is any position at which the winning side moves."""
-        return (
-            all(map(line.contains, self.repeats))
-            and all(line.side_uses(winner + 1, rule) for rule in self.side)
-            and not any(line.contains(move.rules) for move in self.moves)
-            and line.conflict(winner, self.moves) is None
-        )
 
 
 class Verdict(NamedTuple):
@@ -76,64 +31,121 @@ class Verdict(NamedTuple):
     """The argument's own rules that excluded moves further down."""
 
 
+class _Found(NamedTuple):
+    """What a search among candidates came to. Without a move, it is sure only if no candidate was cut short."""
+
+    move: Defeat | None
+    grounds: Grounds
+    is_sure: bool = True
+
+
+class _OutOfBudget(Exception):
+    pass
+
+
 class Warrant:
     def __init__(self, arguments: Arguments, defeats: Defeats, learner: Learner) -> None:
         self._arguments = arguments
         self._defeats = defeats
         self._learner = learner
+        self._pairer = Pairer(arguments, defeats)
         self._verdicts: dict[tuple[frozenset[int], bool], list[Verdict]] = {}
         """By an argument's rules, which alone decide what attacks it, and by whether it was a blocking defeater."""
-        self._pairer = Pairer(arguments, defeats)
         self._promising: dict[int, Arg] = {}
         """For each claim, the argument to try first: the one that last won."""
-        self._recurring: set[int] = set()
+        self._crowded: set[int] = set()
         """The claims that one side has made twice running."""
+        self._budget = 0
+        self._horizon: float = inf
 
     def denier(self, line: Line) -> Defeat | None:
         """A child marked U of the line's last argument, which is marked U exactly if there is none."""
-        return run(self._judge(line)).denier
+        return self._decide(line).denier
 
     def undefeated(self, line: Line, search: Search, by_size: bool = False) -> Iterator[Defeat]:
         """The search's arguments that extend the line, or start it if it is empty, and are marked U there."""
         candidates = search.by_size() if by_size else search.candidates()
-        while found := run(self._first_undefeated(line, search, candidates, Grounds())):
-            yield found[0]
+        while move := run(self._first_undefeated(line, search, candidates, Grounds(), is_top=True)).move:
+            yield move
 
-    def _judge(self, line: Line) -> Procedure[Verdict]:
+    def _decide(self, line: Line) -> Verdict:
+        """A crowded dispute can hide a short proof behind a long detour, so searches take turns on a growing budget."""
+        budget, depth = FIRST_BUDGET, 2
+        while True:
+            self._budget = budget
+            if verdict := self._attempt(line, inf):
+                return verdict
+            self._budget = budget
+            while self._budget >= 0:
+                if verdict := self._attempt(line, len(line) + depth):
+                    return verdict
+                depth += self._budget >= 0
+                self._budget -= 1
+            budget *= 2
+
+    def _attempt(self, line: Line, horizon: float) -> Verdict | None:
+        length, self._horizon = len(line), horizon
+        try:
+            return run(self._judge(line))
+        except _OutOfBudget:
+            while len(line) > length:
+                line.pop()
+            return None
+
+    def _judge(self, line: Line) -> Procedure[Verdict | None]:
+        """None if the horizon hides the verdict."""
         argument = line.last
         remembered = self._verdicts.setdefault((argument.rules, line.needs_proper), [])
         for verdict in remembered:
             if verdict.grounds.hold_on(line, len(line) - (verdict.denier is None)):
                 return verdict
         if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:
-            self._recurring.add(argument.claim)
-        paired = self._pairer.pair(line) if argument.claim in self._recurring else None
-        grounds, denier = Grounds(), None
-        if isinstance(paired, Pairing):
-            grounds.moves.update(paired.answers)
-            for objection, exclusion in paired.excluded.items():
-                grounds.rest_on(objection, exclusion)
-        elif paired:
-            self._promising[paired.claim] = paired
-        for claim in () if isinstance(paired, Pairing) else self._defeats.attacks[argument]:
+            self._crowded.add(argument.claim)
+        grounds, denier, is_sure = Grounds(), None, True
+        claims: Iterable[int] = self._defeats.attacks[argument]
+        if argument.claim in self._crowded:
+            if len(line) > self._horizon:
+                return None
+            claims = self._claims_after_pairing(line, grounds)
+        for claim in claims:
             search = Search(self._arguments.pools[claim])
             candidates = search.candidates(self._promising.get(claim))
-            if found := (yield from self._first_undefeated(line, search, candidates, grounds)):
-                denier, grounds = found[0], Grounds()
-                grounds.include(found[1])
+            found = yield from self._first_undefeated(line, search, candidates, grounds)
+            if found.move:
+                denier, grounds, is_sure = found.move, Grounds(), True
+                grounds.include(found.grounds)
                 grounds.moves.add(denier.attacker)
                 self._promising[claim] = denier.attacker
                 break
+            is_sure = is_sure and found.is_sure
+        if not is_sure:
+            return None
         verdict = Verdict(denier, grounds, grounds.settle(argument, is_loser=denier is not None))
         if grounds.is_known:
             remembered[:] = verdict, *remembered[: _REMEMBERED - 1]
         return verdict
 
+    def _claims_after_pairing(self, line: Line, grounds: Grounds) -> Iterable[int]:
+        """The attacking claims that are left to search, which is none if a pairing answers them all."""
+        self._budget -= 1
+        if self._budget < 0:
+            raise _OutOfBudget
+        paired, claims = self._pairer.pair(line), self._defeats.attacks[line.last]
+        if isinstance(paired, Pairing):
+            grounds.moves.update(paired.answers)
+            for objection, exclusion in paired.excluded.items():
+                grounds.rest_on(objection, exclusion)
+            return ()
+        if paired is None:
+            return claims
+        self._promising[paired.claim] = paired
+        return sorted(claims, key=paired.claim.__ne__)
+
     def _first_undefeated(
-        self, line: Line, search: Search, candidates: Iterator[Arg], grounds: Grounds
-    ) -> Procedure[tuple[Defeat, Grounds] | None]:
+        self, line: Line, search: Search, candidates: Iterator[Arg], grounds: Grounds, is_top: bool = False
+    ) -> Procedure[_Found]:
         """The next candidate that is U, with its grounds. Why each one before it failed is added to `grounds`."""
-        pool = search.pool
+        pool, is_sure = search.pool, True
         defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
         for candidate in candidates:
             region = None
@@ -141,19 +153,24 @@ class Warrant:
             move = defeat(candidate, line.last) if line.moves else opening(candidate)
             if move is None:
                 region = self._learner.too_weak(pool, candidate, line) if learn else None
-            elif not (exclusion := line.excludes(move)):
+            elif exclusion := line.excludes(move):
+                grounds.rest_on(candidate, exclusion)
+                region = Region(exclusion.rules & candidate.rules) if learn else None
+            else:
                 line.push(move)
-                verdict: Verdict = yield self._judge(line)
+                verdict: Verdict | None = self._decide(line) if is_top else (yield self._judge(line))
                 line.pop()
+                if verdict is None:
+                    is_sure = False
+                    if learn:  # Nothing can be learned from it, and the others may be too many to try.
+                        break
+                    continue
                 if verdict.denier is None:
-                    return move, verdict.grounds
+                    return _Found(move, verdict.grounds)
                 grounds.include(verdict.grounds)
                 if learn and verdict.grounds.is_known:
                     later = verdict.grounds.moves
                     region = self._learner.beaten(pool, move, line, verdict.denier, later, verdict.relied_on)
-            else:
-                grounds.rest_on(candidate, exclusion)
-                region = Region(exclusion.rules & candidate.rules) if learn else None
             if region is not None:
                 search.rule_out(region)
-        return None
+        return _Found(None, grounds, is_sure)

@@ -1,16 +1,29 @@
 """The engine, with each of its shortcuts and caches, against the naive evaluator."""
 
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracle import Ground, Oracle, Rule, argument_of, complement, rule_of
-from strategies import any_ground, instances, layered, programs, queries, signed, tangled, with_variables
+from strategies import (
+    any_ground,
+    crowded,
+    duelling,
+    instances,
+    layered,
+    programs,
+    queries,
+    signed,
+    tangled,
+    with_variables,
+)
 
 import delpasp
-from delpasp.dialectics import arguments
+from delpasp.dialectics import arguments, warrant
 from delpasp.dialectics.dialectic import Dialectic
+from delpasp.dialectics.pairing import Pairer, Pairing
 from delpasp.language.parser import parse_clause, parse_literal
 
 
@@ -26,9 +39,11 @@ def check_arguments(agent, oracle):
         assert set(found) == set(oracle.arguments_for(literal))
 
 
+@contextmanager
 def searching(batch, small_support):
     """Treat small programs as large ones are treated: search with learning, where they would be listed."""
-    return patch.multiple(arguments, BATCH=batch, SMALL_SUPPORT=small_support)
+    with patch.multiple(arguments, BATCH=batch, SMALL_SUPPORT=small_support), patch.object(warrant, "FIRST_BUDGET", 1):
+        yield
 
 
 @given(programs(any_ground))
@@ -47,7 +62,7 @@ def test_full_trees(program):
         assert (tree.mark, len(tree.graph)) == (oracle.mark(line), oracle.size(line))
 
 
-@pytest.mark.parametrize("limits", [(1, 500), (2, 0), (1, 5)])
+@pytest.mark.parametrize("limits", [(1, 500), (2, 0), (1, 5), (64, 500)])
 @given(programs(layered) | programs(any_ground))
 def test_learning_loses_no_undefeated_argument(limits, program):
     """Stronger than equal answers: no region may cover an argument that is marked U, at the root or below it."""
@@ -71,6 +86,25 @@ def test_learning_loses_no_undefeated_argument(limits, program):
                 line = [argument_of(dialectic.shown[root])]
                 deniers = {child for child in oracle.children(line) if oracle.mark([*line, child]) == "U"}
                 assert set(plain(dialectic.deniers(dialectic.line(root)))) == deniers
+
+
+@given(programs(duelling) | programs(crowded))
+def test_a_pairing_is_found_only_where_the_mark_is_u(program):
+    oracle, dialectic = Oracle(program), Dialectic(delpasp.parse(program.text()).program)
+    pairer = Pairer(dialectic.arguments, dialectic.defeats)
+
+    def visit(line):
+        mark = oracle.mark([argument_of(dialectic.shown[move.attacker]) for move in line.moves])
+        assert mark == "U" or not isinstance(pairer.pair(line), Pairing)
+        assert (mark == "U") == (dialectic.warrant.denier(line) is None)
+        for move in list(dialectic.extensions(line))[: 4 - len(line)]:
+            line.push(move)
+            visit(line)
+            line.pop()
+
+    for claim in ("p", "~p"):
+        for root in dialectic.arguments.pools[dialectic.cone.number((claim,))]:
+            visit(dialectic.line(root))
 
 
 @given(programs(with_variables))

@@ -107,6 +107,14 @@ def test_exponentially_many_arguments_are_not_listed(maker):
     assert (found, arguments < 300) == (expected, True)
 
 
+def test_paths_on_both_sides_are_not_compared_pair_by_pair():
+    rng = random.Random(1)
+    links = "".join(f"sub({n}, {m}). " for n in range(30) for m in ((n + 1) % 30, *rng.sample(range(30), 2)))
+    rules = "in(0) -< user. in(H) -< in(G), sub(G, H). ok -< in(5). ~ok -< in(7). user."
+    found, arguments = work(links + rules, "ok", "arguments")
+    assert (found, arguments < 300) == ("undecided", True)
+
+
 def test_nothing_recurses_on_depth():
     chain = "a0. x. ~a1 -< x. " + "".join(f"a{n} -< a{n - 1}. " for n in range(1, 3001))
     line = "".join(f"s{n}. a{n} -< s{n}. ~a{n} -< s{n}, a{n + 1}. " for n in range(1500))
