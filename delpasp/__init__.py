@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from delpasp import examples
-from delpasp.agent import Agent, Result
+from delpasp.agent import Agent
 from delpasp.dialectics.criteria import Criterion
 from delpasp.dialectics.dialectic import Answer
 from delpasp.errors import (
@@ -19,6 +19,7 @@ from delpasp.errors import (
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.spelling import Literal
 from delpasp.loading import load, parse
+from delpasp.queries import Result
 
 if TYPE_CHECKING:
     from delpasp.consultation import Outcome, Session, consult

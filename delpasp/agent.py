@@ -1,4 +1,4 @@
-"""What users hold: an agent, and the results of its queries.
+"""What users hold: an agent.
 
 >>> import delpasp
 >>> agent = delpasp.parse("bird(tina). flies(X) -< bird(X). ~flies(X) -< bird(X), hurt(X).")
@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from delpasp.dialectics.criteria import Criterion, as_argument
-from delpasp.dialectics.dialectic import Answer, Criteria, Dialectic
+from delpasp.dialectics.dialectic import Criteria, Dialectic
 from delpasp.dialectics.reasoner import Finding, Reasoner
 from delpasp.errors import Notice, ProgramError, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
@@ -25,53 +25,30 @@ from delpasp.knowledge import editing
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.parser import parse_argument
-from delpasp.language.reader import read_query, read_statements
+from delpasp.language.reader import read_statements
 from delpasp.language.source import FilePath, Source
-from delpasp.language.spelling import Literal, spell
-from delpasp.language.terms import Lit, is_ground, match, variables
-from delpasp.limits import time_limit, within_time
+from delpasp.language.spelling import Literal
+from delpasp.language.terms import Lit, is_ground, variables
+from delpasp.limits import check_time, time_limit, within_time
+from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
-    from delpasp.explain.explanation import Explanation, Tree
+    from delpasp.explain.explanation import Tree
     from delpasp.knowledge.tables import Loaded
 
 
-class Result:
-    """The answer to one ground query, as the agent stood when it was asked."""
+class _Turn:
+    """A lock that is waited for no longer than the time limit allows."""
 
-    __slots__ = ("_criteria", "_pattern", "_program", "answer", "literal")
+    def __init__(self) -> None:
+        self._lock = RLock()
 
-    def __init__(self, literal: Lit, answer: Answer, reasoner: Reasoner, pattern: Lit | None = None) -> None:
-        self.literal = Literal(literal)
-        self.answer = answer
-        self._program, self._criteria, self._pattern = reasoner.program, reasoner.criteria, pattern
+    def __enter__(self) -> None:
+        while not self._lock.acquire(False) and not self._lock.acquire(timeout=0.02):
+            check_time()
 
-    @property
-    def query(self) -> str:
-        return spell(self.literal)
-
-    @property
-    def bindings(self) -> dict[str, Any]:
-        """The value of each named variable of the query that this is an instance of."""
-        binding: dict[Any, Any] = {}
-        match(self._pattern or self.literal, self.literal, binding)
-        return {variable.name: value for variable, value in binding.items() if "#" not in variable.name}
-
-    def explain(self, full: bool = False, *, limit: int | None = None, timeout: float | None = None) -> Explanation:
-        """Why: the part of the trees that proves the answer, or with `full` all of them, up to `limit` nodes."""
-        from delpasp.explain.explanation import explain
-
-        with time_limit(timeout):
-            return explain(self._program, self._criteria, self.literal, self.answer, full, limit)
-
-    def _repr_html_(self) -> str:
-        return self.explain()._repr_html_()
-
-    def __bool__(self) -> bool:
-        return self.answer is Answer.YES
-
-    def __repr__(self) -> str:
-        return f"{self.query}: {self.answer.upper()}"
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
 
 
 class Agent:
@@ -82,7 +59,7 @@ class Agent:
         """What was legal but doubtful in loading it, such as rows with empty cells."""
         self._reasoner = Reasoner(program, criteria)
         self._explorer: Dialectic | None = None
-        self._lock = RLock()
+        self._turn = _Turn()
 
     @property
     def program(self) -> Program:
@@ -106,10 +83,13 @@ class Agent:
     def __deepcopy__(self, _: object) -> Agent:
         return self.copy()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Agent, (self.program, self._reasoner.criteria, self.warnings)
+
     def query(self, literal: str | Lit, *, timeout: float | None = None) -> Result:
         """The answer for a ground literal."""
         query = ground_literal(literal)
-        with self._lock, time_limit(timeout):
+        with time_limit(timeout), self._turn:
             return Result(query, self._reasoner.finding(query).answer, self._reasoner)
 
     def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
@@ -119,7 +99,7 @@ class Agent:
 
     def _answers(self, pattern: Lit | None) -> Iterator[Result]:
         if pattern is not None and is_ground(pattern):
-            yield self.query(pattern)
+            yield self.query(Literal(pattern))
             return
         for literal in self.candidates(pattern):
             answer, is_argued = self.finding(literal)
@@ -128,12 +108,12 @@ class Agent:
 
     def candidates(self, pattern: Lit | None) -> list[Lit]:
         """The literals that `answers` goes through: those that can be derived, or whose complements can."""
-        with self._lock, collector_paused():
+        with self._turn, collector_paused():
             return list(self._reasoner.atoms()) if pattern is None else self._reasoner.instances(pattern)
 
     def finding(self, literal: Lit) -> Finding:
         """The bare answer for a ground literal, and whether there is any argument for or against it."""
-        with self._lock:
+        with self._turn:
             return self._reasoner.finding(literal)
 
     def arguments(self, literal: str | Lit, *, timeout: float | None = None) -> Iterator[Argument]:
@@ -152,7 +132,9 @@ class Agent:
         from delpasp.explain.explanation import Tree
 
         wanted = parse_argument(argument) if isinstance(argument, str) else argument
-        with self._lock, time_limit(timeout):
+        if not isinstance(wanted, Argument):
+            raise ProgramError(f"a tree needs an argument, not a {type(wanted).__name__}; take one from arguments()")
+        with time_limit(timeout), self._turn:
             dialectic, self._explorer = self._explorer, None
             if dialectic is None or dialectic.cone.grounder.terms != wanted.claim[1:]:
                 dialectic = Dialectic(self.program, self._reasoner.criteria, wanted.claim[1:])
@@ -165,13 +147,13 @@ class Agent:
 
     def add(self, text: str, *, timeout: float | None = None) -> None:
         """Add statements. If any is refused, the agent stays as it was."""
-        with self._lock, time_limit(timeout):
+        with time_limit(timeout), self._turn:
             statements = self._statements(text, "<added>")
             self._change(editing.add(self.program, statements), statements, gains=True)
 
     def retract(self, text: str, *, timeout: float | None = None) -> None:
         """Remove statements, or ground instances of rules. If any is refused, the agent stays as it was."""
-        with self._lock, time_limit(timeout):
+        with time_limit(timeout), self._turn:
             statements = self._statements(text, "<retracted>")
             self._change(editing.retract(self.program, statements), statements, gains=False)
 
@@ -210,7 +192,7 @@ class Agent:
             self._add_table(from_file(predicate, os.fspath(location), header, encoding))
 
     def _add_table(self, table: Loaded) -> None:
-        with self._lock:
+        with self._turn:
             facts = table.block.rows if len(table.block.rows) < 1000 else None
             program = checked(
                 self.program.with_table(table.name, table.block), None if facts is None else map(Clause, facts)
@@ -221,13 +203,16 @@ class Agent:
             self._explorer = None
             self.warnings += table.notices
 
-    def to_text(self, *, tables: bool = False, canonical: bool = False) -> str:
-        """The program as it was written, with its changes. `tables` adds their rows; `canonical` drops the layout."""
+    def to_text(self, *, tables: bool | None = None, canonical: bool = False) -> str:
+        """The program as it was written, with its changes. `canonical` drops the layout.
+
+        Rows from Python are written as facts, and rows from files are not, unless `tables` says yes or no to both.
+        """
         from delpasp.knowledge.saving import to_text
 
         return to_text(self.program, tables=tables, canonical=canonical)
 
-    def save(self, path: FilePath, *, tables: bool = False) -> None:
+    def save(self, path: FilePath, *, tables: bool | None = None) -> None:
         """Write `to_text()` to a file, which is replaced all at once or not at all."""
         from delpasp.knowledge.saving import write_file
 
@@ -235,14 +220,3 @@ class Agent:
 
     def __repr__(self) -> str:
         return f"<Agent from {printable(self.program.written.source.name)}>"
-
-
-def as_literal(literal: str | Lit) -> Lit:
-    return read_query(literal) if isinstance(literal, str) else tuple(literal)
-
-
-def ground_literal(literal: str | Lit) -> Lit:
-    query = as_literal(literal)
-    if not is_ground(query):
-        raise ProgramError(f"{spell(query)} has variables; put constants in their place, or list its answers()")
-    return query

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from delpasp.agent import Agent, ground_literal
+from delpasp.agent import Agent
 from delpasp.dialectics.dialectic import Answer
 from delpasp.errors import LimitError, ProgramError
 from delpasp.language.clauses import Clause
@@ -24,6 +24,7 @@ from delpasp.language.source import Source
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit
 from delpasp.limits import MAX_STEPS, within_time
+from delpasp.queries import ground_literal
 from delpasp.session.expert import Expert
 from delpasp.session.messages import Adviser, Clauses, Topic, texts
 from delpasp.session.moves import Strategy
@@ -83,6 +84,10 @@ class Session:
         policy: Policy | None = None,
         timeout: float | None = None,
     ) -> None:
+        if not (isinstance(client, Agent) and (isinstance(expert, Agent | str) or hasattr(expert, "reply"))):
+            raise ProgramError("a session needs a client agent, and an expert agent or URL; load() makes an agent")
+        if not isinstance(strategy, str | Strategy | None) or not (policy is None or callable(policy)):
+            raise ProgramError("a strategy is a name or an object with choose(), and a policy is a function")
         name = "informed" if strategy is None and known is not None else strategy
         if not isinstance(name, str | None) and not isinstance(expert, Agent):
             raise ProgramError("a strategy of your own needs a local expert; give a remote one a strategy's name")
@@ -154,7 +159,7 @@ def _clauses(context: str | Source | Agent) -> Clauses:
     if isinstance(context, Agent):
         context = context.to_text(tables=True)
     clauses = []
-    for statement, span in read_statements(Source(context, "<context>") if isinstance(context, str) else context):
+    for statement, span in read_statements(context if isinstance(context, Source) else Source(context, "<context>")):
         if not isinstance(statement, Clause):
             raise ProgramError("a context holds only facts and rules; remove this", span.place)
         clauses.append(statement)

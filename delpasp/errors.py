@@ -54,6 +54,10 @@ class DelpError(Exception):
         self.message = message
         self.place = place
 
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook, show the message alone."""
+        return [f"{type(self).__name__}: {self}"]
+
     def __str__(self) -> str:
         if self.place is None:
             return self.message

@@ -36,6 +36,10 @@ def build(
         for table in tables:
             program = program.with_table(table.name, table.block)
             notices += table.notices
+        if program.policy.has_secrets:
+            from delpasp.grounding.warnings import unmatched_secrets
+
+            notices += unmatched_secrets(program)
         program, criteria = with_criteria(program, criterion)
         return Agent(checked(program), criteria, [*notices, *([] if criteria else program.policy.unused_priorities())])
 
@@ -60,7 +64,7 @@ def with_criteria(program: Program, choice: CriterionChoice) -> tuple[Program, C
         return program, None
     if isinstance(choice, str):
         choice = choice.replace(",", " ").split()
-    criteria = [choice] if isinstance(choice, Criterion) else list(choice)
+    criteria = list(choice) if isinstance(choice, Iterable) else [choice]
     for criterion in criteria:
         if criterion not in directives.CRITERIA and not isinstance(criterion, Criterion):
             known = ", ".join(directives.CRITERIA)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from delpasp.cli.options import Loader, bounded, json_option, program_options, timeout_option
+from delpasp.cli.options import Loader, bounded, json_option, program_options, refuse_to_overwrite, timeout_option
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.errors import ProgramError
 from delpasp.language.reader import read_query
@@ -53,6 +53,7 @@ def explain(
     query = read_query(literal)
     if not is_ground(query):
         raise ProgramError(f"{spell(query)} has variables; explain one of the instances that `delpasp query` lists")
+    refuse_to_overwrite("-o", output, [program, *(location for _, location in options["facts"])])
     with bounded(timeout):
         agent = Loader(**options).agent(program)
         why = explanation.explain(agent.program, agent.criteria, query, full=full, limit=limit)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from delpasp.cli.options import Loader, bounded, program_options, timeout_option
+from delpasp.cli.options import Loader, bounded, program_options, refuse_to_overwrite, timeout_option
 from delpasp.explain import exports
 from delpasp.explain.defeat_graph import MAX_ARGUMENTS
 from delpasp.knowledge.saving import write_file
@@ -44,6 +44,7 @@ def export(
     With a LITERAL, write only what bears on it. Dung's semantics on the graph is not DeLP's warrant.
     """
     format = format or _SUFFIXES.get(os.path.splitext(output or "")[1].lower(), "asp")
+    refuse_to_overwrite("-o", output, [program, *(location for _, location in options["facts"])])
     with bounded(timeout):
         text = exports.export(Loader(**options).agent(program).program, format, literal, limit=limit)
     if output is None or output == "-":

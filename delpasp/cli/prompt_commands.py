@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 import click
 
-from delpasp.agent import Result
 from delpasp.cli.prompt_grammar import USAGE, split, split_file, terminated, tokens, whole_file
 from delpasp.cli.prompt_workspace import Workspace, file_name
 from delpasp.cli.session import is_url
@@ -18,9 +17,10 @@ from delpasp.errors import DelpSyntaxError, ProgramError, printable
 from delpasp.explain.suggestions import nearest_names
 from delpasp.explain.wording import listed
 from delpasp.language.reader import read_query
-from delpasp.language.spelling import spell
+from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import Lit, is_ground
 from delpasp.limits import time_limit
+from delpasp.queries import Result
 from delpasp.session.dialogue import conclusion
 from delpasp.session.state import Status
 
@@ -60,7 +60,7 @@ class Commands:
 
     def ask(self, text: str) -> None:
         query, result = read_query(text), None
-        for result in self.workspace.agent.answers(query):
+        for result in self.workspace.agent.answers(Literal(query)):
             click.echo(f"{result.query}: {paint(result.answer.upper())}")
             self._last = result.literal
         if result is None:
@@ -91,7 +91,7 @@ class Commands:
         if query is None:
             raise ProgramError("nothing has been asked yet; give a literal to explain")
         self._last = query
-        return self.workspace.agent.query(query)
+        return self.workspace.agent.query(Literal(query))
 
     def add(self, text: str) -> None:
         is_new = self.workspace.change(lambda agent: agent.add(terminated(text)))
@@ -106,7 +106,9 @@ class Commands:
         if not literal:
             raise _misused("consult")
         query, loader = _ground(literal), self.workspace.loader._replace(facts=[])
-        session = Session(self.workspace.agent, place if is_url(place) else loader.agent(file_name(place)), query)
+        session = Session(
+            self.workspace.agent, place if is_url(place) else loader.agent(file_name(place)), Literal(query)
+        )
         for step in session:
             click.echo(f"{step}\n")
         self._last, outcome = query, session.outcome

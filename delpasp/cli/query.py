@@ -57,6 +57,8 @@ def query(
     """
     if not (literals or everything or listing):
         raise click.UsageError("give a literal to ask about, or --all, or --from FILE")
+    if any(literal.endswith(".delp") for literal in literals):
+        raise click.UsageError("query takes one program; to ask several, give the folder that holds them")
     if program == listing == "-":
         raise click.UsageError("standard input can hold the program or the queries, but not both")
     if scheduler is not None and jobs > 1:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import click
@@ -13,6 +12,7 @@ from delpasp.cli.options import (
     json_option,
     print_json,
     program_options,
+    refuse_to_overwrite,
     timeout_option,
 )
 from delpasp.consultation import Session
@@ -66,10 +66,12 @@ def session(
         raise click.UsageError("--strategy informed and --known FILE go together")
     if is_url(expert) and expert_facts:
         raise click.UsageError("--expert-facts needs a local expert; give a server its tables with serve --facts")
+    if [expert, client, context, known].count("-") + interactive > 1:
+        raise click.UsageError("standard input can be read for only one thing")
     loader = Loader(**options)
     tables = [location for _, location in (*loader.facts, *expert_facts)]
-    _refuse_to_overwrite("-o", output, [expert, context, *tables], unless=client)
-    _refuse_to_overwrite("--html", html, [expert, client, context, known, output, *tables])
+    refuse_to_overwrite("-o", output, [expert, context, known, *tables], unless=client)
+    refuse_to_overwrite("--html", html, [expert, client, context, known, output, *tables])
     with bounded(timeout):
         running = Session(
             loader.agent(client),
@@ -94,14 +96,6 @@ def session(
     else:
         click.echo(conclusion(outcome.transcript))
     click.get_current_context().exit(0 if outcome.status is Status.AGREED else NO_AGREEMENT)
-
-
-def _refuse_to_overwrite(option: str, target: str | None, inputs: list[str | None], unless: str = "") -> None:
-    if target is None or os.path.realpath(target) == os.path.realpath(unless):
-        return
-    paths = {os.path.realpath(path) for name in inputs if name for path in (name, name.rsplit(":", 1)[0])}
-    if os.path.realpath(target) in paths:
-        raise click.UsageError(f"{option} would overwrite {target}, which the session uses; choose another file")
 
 
 def _confirm(change: Change) -> bool:

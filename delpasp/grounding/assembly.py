@@ -11,6 +11,7 @@ from delpasp.errors import DelpError, ProgramError
 from delpasp.grounding.consistency import clashes, clashes_after, contradiction, may_clash, strict_cone
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.plans import Plan
+from delpasp.knowledge.guards import misplaced_secrets
 from delpasp.knowledge.program import Program
 from delpasp.knowledge.written import Written
 from delpasp.language.clauses import Clause
@@ -42,6 +43,7 @@ def assemble(source: Source, functions: Functions) -> tuple[Program, list[DelpEr
     found: list[ProgramError] = []
     program = Program(Written(shelf, reading.statements), functions, found)
     errors = [*reading.errors, *found, *program.policy.errors(reading.broken_labels)]
+    errors += () if reading.errors else misplaced_secrets(program)
     return program, sorted(errors, key=lambda error: error.place[1:3] if error.place else (0, 0))
 
 

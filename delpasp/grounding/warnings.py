@@ -51,12 +51,18 @@ def warnings(program: Program, is_whole: bool = True) -> list[Notice]:
     found = [*_arities(program, rules, samples), *program.policy.unused_priorities()]
     for rule in rules:
         check_time()
-        found += _variables(rule)
+        found += *_variables(rule), *_only_assumed(rule)
         if reason := _obstacle(rule):
             found.append(Notice(f"this rule can never fire, because {reason}", _place(rule.span)))
     if is_whole:
         found += [*_circles(program, rules, samples), *_priorities(program, rules), *_guards(program, rules, samples)]
     return sorted(dict.fromkeys(found), key=lambda notice: position(program, notice.place))
+
+
+def unmatched_secrets(program: Program) -> list[Notice]:
+    """The warnings for each `#private` that matches nothing, which are too important to wait for a check."""
+    rules = [rule for predicate in program.predicates() for rule in predicate.rules()]
+    return [notice for notice in _guards(program, rules, _sample_facts(program)) if "`#private" in notice.message]
 
 
 def position(program: Program, place: Place | None) -> tuple[bool, str, int, int]:
@@ -85,6 +91,17 @@ def _sample_facts(program: Program) -> dict[Signed, Lit]:
                 for length in set(map(len, block.rows)):
                     samples.setdefault((name, length - 1), next(row for row in block.rows if len(row) == length))
     return samples
+
+
+def _only_assumed(rule: Clause) -> Iterator[Notice]:
+    for literal in rule.assumed:
+        if not set(variables(literal)) <= set(variables(rule.head, *rule.body)):
+            message = (
+                f"`not {spell(literal)}` holds if the literal fails for any one term; to say that it fails for all"
+            )
+            yield Notice(
+                f"{message}, derive a predicate without that variable and put `not` before it", _place(rule.span)
+            )
 
 
 def _variables(rule: Clause) -> Iterator[Notice]:

@@ -19,6 +19,12 @@ def add(program: Program, statements: Iterable[Placed], note: str = "") -> Progr
             cut += _exceptions_on(program, statement)
             if _excepted_in_general(program, statement):
                 added.append((Exemption("allow", statement), None))
+            earlier = program.policy.labels.get(statement.label) if statement.label else None
+            if earlier and earlier != statement and (exceptions := _exceptions_on(program, earlier)):
+                cut += [
+                    earlier,
+                    *exceptions,
+                ]  # It was retracted, and stayed only for the directives that name its label.
             if not statement.label and _is_in_text(program, statement):
                 continue
         elif isinstance(statement, Criteria) and not statement.lidia:
@@ -62,6 +68,10 @@ def withdraw(program: Program, clause: Clause, note: str = "", *, from_rows: boo
         cut.append(allowed)
     if cut:
         program = program.changed((), cut, note)
+        if not clause.is_ground:
+            instances = (one for group in predicate.exemptions.values() for one in group if clause.covers(one.clause))
+            orphans = [one for one in instances if one.clause.is_ground and not program.sources(one.clause)]
+            program = program.changed((), orphans, note) if orphans else program
     if program.holds(clause):
         program = program.changed([(Exemption("except", clause), None)], (), note)
     return program

@@ -30,7 +30,6 @@ class Policy:
         self.labelled = tuple(labelled)
         self.settings = settings or {}
         self.labels = {clause.label: clause for clause in reversed(self.labelled)}
-        self.labelled_set = frozenset(self.labelled)
         self.guards = [setting for setting in self.settings if isinstance(setting, Guard)]
         self.has_secrets = any(guard.directive == "private" for guard in self.guards)
         self.ranks: dict[Clause, int] = {}

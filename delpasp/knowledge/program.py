@@ -71,6 +71,27 @@ class Program:
             check_time()
             yield self.predicate(name)
 
+    def edited_predicates(self) -> Iterator[Predicate]:
+        """Those that may differ from the text, by a table or a change."""
+        return map(self.predicate, self._edited)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is only cached, and with the history as a list, which pickle need not recurse into."""
+        state = {name: value for name, value in vars(self).items() if name not in ("outline", "mentioned", "terms")}
+        return state | {"history": [edit[1:] for edit in self.edits()]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, history=None)
+        for edit in state["history"]:
+            self.history = Edit(self.history, *edit)
+
+    def edits(self) -> list[Edit]:
+        edits, last = [], self.history
+        while last:
+            edits.append(last)
+            last = last.earlier
+        return edits[::-1]
+
     @cached_property
     def outline(self) -> Outline:
         return Outline(map(self.predicate, self._outlined))
@@ -186,7 +207,11 @@ class Program:
             one: span for one, span in added if isinstance(one, Priority | Guard | Criteria)
         }
         policy = self.policy
-        if settings or labelled or any(one in policy.settings or one in policy.labelled_set for one in cut):
+        if (
+            settings
+            or labelled
+            or any(one in policy.settings or (isinstance(one, Clause) and one in policy.labelled) for one in cut)
+        ):
             gone = set(cut)
             kept = {one: span for one, span in policy.settings.items() if one not in gone}
             self.policy = Policy([*(one for one in policy.labelled if one not in gone), *labelled], kept | settings)

@@ -6,19 +6,19 @@ import os
 from collections.abc import Iterator
 
 from delpasp.errors import DataError, printable
-from delpasp.knowledge.program import Edit, Program
+from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Prefer, Statement, write
 from delpasp.language.reader import read_statements
 from delpasp.language.source import FilePath, Source, Span
 
 
-def to_text(program: Program, *, tables: bool = False, canonical: bool = False) -> str:
+def to_text(program: Program, *, tables: bool | None = None, canonical: bool = False) -> str:
     """The source text less the statements that were cut, and then those that were added, under their notes."""
     source = program.written.source
     appended: dict[object, list[tuple[Statement, str]]] = {}
     cut: set[Span] = set()
-    for edit in _edits(program.history):
+    for edit in program.edits():
         for statement in edit.cut:
             appended.pop(_identity(statement), None)
             cut.update(program.written.spans(statement))
@@ -32,8 +32,7 @@ def to_text(program: Program, *, tables: bool = False, canonical: bool = False) 
             lines += ["", f"% {note or 'Added'}"]
             previous = note
         lines.append(line)
-    if tables:
-        lines += _table_facts(program)
+    lines += _table_facts(program, tables)
     text = _without(source.text, sorted((span.start, span.end) for span in cut))
     if lines and text and not text.endswith(("\n", "\r")):
         text += source.newline
@@ -47,18 +46,11 @@ def _identity(statement: Statement) -> object:
     return statement.pair if isinstance(statement, Prefer) else statement
 
 
-def _edits(last: Edit | None) -> Iterator[Edit]:
-    edits = []
-    while last:
-        edits.append(last)
-        last = last.earlier
-    return reversed(edits)
-
-
-def _table_facts(program: Program) -> Iterator[str]:
-    for predicate in program.predicates():
+def _table_facts(program: Program, tables: bool | None) -> Iterator[str]:
+    """By default only the rows that came from Python, which no file holds."""
+    for predicate in program.edited_predicates():
         for block in predicate.blocks:
-            if block.table:
+            if block.table and (not block.table.is_file if tables is None else tables):
                 yield from (write(Clause(row)) for row in block.rows if predicate.blocks_with(row))
 
 

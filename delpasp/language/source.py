@@ -78,6 +78,8 @@ class Source:
     """A named text."""
 
     def __init__(self, text: str, name: str = "<text>", encoding: str | None = None) -> None:
+        if not isinstance(text, str):
+            raise DataError(f"expected program text, not a {type(text).__name__}; load() reads a file")
         self.text = composed(text.removeprefix("\ufeff"))
         self.name = name
         self.encoding = encoding

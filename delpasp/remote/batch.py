@@ -55,6 +55,8 @@ def questions(agent: Agent, queries: Iterable[Lit | None], timeout: float | None
         except LimitError as error:
             yield _limit_reached(spell(query) if query else None, error, timeout)
         else:
+            if query and not candidates and not agent.program.mentions(query):
+                yield Reply(None, None, problem=Notice(f"{spell(query)} has no instances, as its predicate is unknown"))
             yield from ((literal, True) for literal in candidates)
 
 

@@ -11,7 +11,7 @@ from delpasp.grounding.cone import Cone
 from delpasp.grounding.consistency import clashes_after, generalised, generic_cone, strict_cone
 from delpasp.grounding.proofs import proof
 from delpasp.knowledge import editing
-from delpasp.knowledge.guards import is_kept
+from delpasp.knowledge.guards import is_kept, is_private
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import Prefer
 from delpasp.language.terms import complement
@@ -21,10 +21,13 @@ from delpasp.session.messages import (
     Holdings,
     Message,
     Order,
+    Query,
     Question,
     Reply,
     Review,
     Withheld,
+    carried,
+    read_clause,
     read_ground,
     texts,
 )
@@ -45,6 +48,7 @@ class Draft:
     def __init__(self, state: State, expert: Adviser) -> None:
         self.state = state
         self.messages: list[Message] = []
+        self.is_client_silent = False
         self._expert = expert
         self._note = f"Learned from an expert, about {state.topic.query}"
         self._added: list[Clause] = []
@@ -56,6 +60,9 @@ class Draft:
         return Change(tuple(self._added), tuple(self._withdrawn), tuple(self._preferences))
 
     def ask(self, question: Question, usual: type[R], other: type[S]) -> R | S:
+        if self._would_reveal(question):
+            self.is_client_silent = True
+            raise Withholding
         reply = self._expert.reply(question)
         self.messages += question, reply
         if isinstance(reply, Withheld):
@@ -63,6 +70,17 @@ class Draft:
         if not isinstance(reply, (usual, other)):
             raise ExpertError(f"the expert answered a {question.kind} with a {reply.kind}")
         return reply
+
+    def _would_reveal(self, question: Question) -> bool:
+        """Whether it holds a clause under the client's own `#private`, other than what this expert has sent."""
+        policy = self.state.program.policy
+        if not policy.has_secrets or isinstance(question, Query):
+            return False
+        clauses = map(read_clause, question.clauses if isinstance(question, Review) else carried(question))
+        return any(is_private(policy, clause) for clause in set(clauses) - self._sent())
+
+    def _sent(self) -> frozenset[Clause]:
+        return self.state.confirmed.union(*(argument.rules for argument in self.state.adopted))
 
     def adopt_preference(self, attacker: Argument, point: Argument, order: Order) -> None:
         first, second = (point, attacker) if order == "les" else (attacker, point)
@@ -156,6 +174,6 @@ class Draft:
 
     def withdraw_denied(self, clauses: Iterable[Clause]) -> None:
         """Withdraw one of the clauses that a correction denies, but never one that the expert itself has sent."""
-        sent = self.state.confirmed.union(*(argument.rules for argument in self.state.adopted))
+        sent = self._sent()
         self._withdraw_one([clause for clause in clauses if clause not in sent])
         self._clear_obstacles()

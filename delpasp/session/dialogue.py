@@ -112,6 +112,8 @@ def _block(label: str, lines: Iterable[str]) -> Iterator[str]:
 
 
 def title(step: Record) -> str:
+    if step.get("client_withholds"):
+        return "The client cannot ask without revealing something private"
     last = step["messages"][-1] if step["messages"] else {}
     is_withheld = None in last.get("held", ()) and not (step["withdrawn"] or step["rule"] == "t9")
     return _DECLINED.get("withheld" if is_withheld else last.get("kind", ""), TITLES[step["rule"]])

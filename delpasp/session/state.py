@@ -84,7 +84,7 @@ class Change(NamedTuple):
     preferences: tuple[Prefer, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Step:
     rule: str
     """`t1` to `t9`."""
@@ -95,8 +95,10 @@ class Step:
     """For t9, the change that was refused."""
     deniers: tuple[Denier, ...] = ()
     """The deniers that the step found, or dealt with."""
+    client_withholds: bool = False
+    """The session ended here because the next question would have held a private clause of the client."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         from delpasp.session.dialogue import narrate
         from delpasp.session.transcript import step_record
 

@@ -32,6 +32,7 @@ def step_record(step: Step) -> Record:
         "rule": step.rule,
         "messages": [message_record(message, n) for n, message in enumerate(step.messages)],
         **{name: list(map(str, items)) for name, items in step.change._asdict().items()},
+        **({"client_withholds": True} if step.client_withholds else {}),
         "deniers": [{"argument": str(one.argument), "against": str(one.line[-1])} for one in step.deniers],
     }
 

@@ -76,7 +76,9 @@ class Rules:
 
 def _step(rule: str, state: State, draft: Draft, change: Change, deniers: tuple[Denier, ...]) -> Step:
     messages = tuple(draft.messages)
-    return Step(rule, replace(state, messages=state.messages + messages), messages, change, deniers)
+    return Step(
+        rule, replace(state, messages=state.messages + messages), messages, change, deniers, draft.is_client_silent
+    )
 
 
 def justify(draft: Draft) -> str:

@@ -27,6 +27,9 @@ class View:
         self.agent = agent
         self.query = query
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return View, (self.agent, self.query)
+
     def of(self, program: Program) -> View:
         return self if program is self.agent.program else View(self.agent.with_program(program), self.query)
 

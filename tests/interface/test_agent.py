@@ -1,4 +1,6 @@
 import copy
+import pickle
+import threading
 from itertools import islice
 
 import pytest
@@ -129,3 +131,76 @@ def test_shapes_tell_priorities_and_preferences_apart():
         "no",
         "undecided",
     ]
+
+
+@pytest.mark.parametrize("value", [0.1, True, 1, "n\u0303", ["a", "b"], ("a", "b"), "Acme Corp", "42"])
+def test_a_row_can_be_asked_back_as_a_tuple(value):
+    agent = delpasp.parse("z(other).", facts={"z": [(value,)]})
+    assert agent.query(("z", value)).answer == "yes"
+    assert agent.query(("z", 1)).answer == ("yes" if value == 1 and value is not True else "undecided")
+    assert all(agent.query(("z", result.bindings["X"])) == result for result in agent.answers("z(X)"))
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda agent: agent.query(None),
+        lambda agent: agent.query(()),
+        lambda agent: agent.query(["flies(tina)", "bird(tina)"]),
+        lambda agent: agent.query(("flies", None)),
+        lambda agent: agent.query(("flies", object())),
+        lambda agent: agent.add(["a.", "b."]),
+        lambda agent: agent.tree(agent.query("flies(tina)")),
+        lambda agent: delpasp.parse(b"a."),
+        lambda agent: delpasp.parse("a.", criterion=lambda a, b: True),
+        lambda agent: delpasp.consult("client.delp", agent, "a"),
+        lambda agent: delpasp.consult(agent, agent, "a", strategy=min),
+        lambda agent: delpasp.consult(agent, agent, "a", context=["a."]),
+    ],
+)
+def test_misuse_is_a_delp_error(birds, misuse):
+    with pytest.raises(delpasp.DelpError):
+        misuse(birds)
+
+
+def test_agents_results_and_outcomes_pickle(birds):
+    for n in range(1500):
+        birds.add(f"chicken(c{n}).")
+    outcome = delpasp.consult(delpasp.parse("~scared(tina)."), birds, "flies(tina)")
+    agent, result, again = pickle.loads(pickle.dumps((birds, birds.query("flies(c7)"), outcome)))
+    assert (agent.to_text(), agent.query("flies(c7)")) == (birds.to_text(), result)
+    assert str(result.explain()) == str(birds.query("flies(c7)").explain())
+    assert (str(again), again.client.query("flies(tina)").answer) == (str(outcome), "yes")
+
+
+def test_rows_from_python_are_saved(birds):
+    birds.add_facts("scared", [("rocky",)])
+    assert delpasp.parse(birds.to_text()).query("flies(rocky)").answer == "yes"
+    assert "scared(rocky)" not in birds.to_text(tables=False)
+
+
+def test_a_retracted_rule_takes_its_exceptions_with_it():
+    agent = delpasp.parse("b(1). f(X) -< b(X).")
+    agent.retract("f(1) -< b(1). f(X) -< b(X).")
+    agent.add("f(X) -< b(X).")
+    assert (agent.query("f(1)").answer, "#except" in agent.to_text()) == ("yes", False)
+
+
+def test_a_ranked_rule_can_be_replaced():
+    agent = delpasp.parse("a. b. r: p -< a. s: ~p -< a, b. r > s.")
+    agent.retract("p -< a.")
+    assert agent.query("p").answer == "no"
+    agent.add("r: p -< b.")
+    assert agent.query("p").answer == delpasp.parse(agent.to_text()).query("p").answer == "yes"
+
+
+def test_a_timeout_counts_the_wait_for_another_thread():
+    started, released = threading.Event(), threading.Event()
+    agent = delpasp.parse("a. p -< slow(1).", functions={"slow": lambda _: started.set() or released.wait(60)})
+    thread = threading.Thread(target=agent.query, args=["p"])
+    thread.start()
+    started.wait(60)
+    with pytest.raises(delpasp.TimeLimitError):
+        agent.query("a", timeout=0.05)
+    released.set()
+    thread.join()

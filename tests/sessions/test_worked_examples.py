@@ -173,3 +173,22 @@ def test_evidence_takes_a_public_route_where_there_is_one():
 @pytest.mark.parametrize("expert", ["f. p -< f. #private s.", "f. p -< f. s. #private s."])
 def test_a_review_about_a_private_clause_is_withheld_whether_it_is_held_or_not(expert):
     assert consult("s. ~p <- s.", expert, "p").status == "withheld"
+
+
+@pytest.mark.parametrize(
+    ("guard", "meant"), [("salary", "salary/2"), ("salary/3", "salary/2"), ("r9", "r1"), ("rich/0", "rich/1")]
+)
+def test_a_private_that_just_misses_is_refused(guard, meant):
+    with pytest.raises(delpasp.ProgramError, match=f"did you mean {meant}"):
+        delpasp.parse(f"salary(ann, 9). r1: rich(P) -< salary(P, _). #private {guard}.")
+
+
+def test_a_private_that_matches_nothing_is_warned_of_at_loading():
+    assert "hides nothing" in str(delpasp.parse("salary(ann, 9). #private slary/2.").warnings[0])
+
+
+@pytest.mark.parametrize("arrow", ["-<", "<-"])
+def test_a_client_keeps_its_own_secrets(arrow):
+    outcome = consult(f"ill(bo). ~p {arrow} ill(bo). #private ill/1.", "f. p -< f.", "p")
+    assert (outcome.status, "client cannot ask" in str(outcome)) == ("withheld", True)
+    assert not any("ill" in repr(message) for step in outcome.steps for message in step.messages)
