@@ -33,6 +33,8 @@ SUITES = {suite.__name__: suite for suite in _SUITES}
 
 def table(rows):
     columns = list(dict.fromkeys(column for row in rows for column in row))
+    if not columns:
+        return "Nothing to run."
     lines = [columns, ["---"] * len(columns), *([row.get(column, "") for column in columns] for row in rows)]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 

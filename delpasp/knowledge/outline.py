@@ -12,12 +12,12 @@ from delpasp.language.terms import BUILT_INS, Lit, Var, variables
 
 
 class Outline:
-    """Built from the predicates that have strict rules, assumptions or variables."""
+    """Built from the predicates that have strict rules or are not plain, and the names that plain rules assume."""
 
-    def __init__(self, predicates: Iterable[Predicate]) -> None:
+    def __init__(self, predicates: Iterable[Predicate], assumed: Iterable[str]) -> None:
         self.schematic: list[Clause] = []
         self.strict_rules: list[Clause] = []
-        self.assumed: set[str] = set()
+        self.assumed = set(assumed)
         """The names that occur under `not`."""
         self.feeds: dict[str, dict[str, None]] = {}
         """For each name in the body of a strict rule, the names in the heads of such rules."""

@@ -94,7 +94,7 @@ class Program:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(map(self.predicate, self._outlined))
+        return Outline(map(self.predicate, self._outlined), self.written.shelf.assumed)
 
     @cached_property
     def mentioned(self) -> set[tuple[str, int]]:

@@ -13,7 +13,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, repeat
+from itertools import compress, pairwise, repeat
 from operator import not_
 from typing import TypeVar
 
@@ -22,7 +22,7 @@ from delpasp.language.clauses import Clause
 from delpasp.language.columns import literal, literals
 from delpasp.language.source import Source, Span
 from delpasp.language.terms import Lit, subterms
-from delpasp.language.tokens import ESCAPES, STATEMENT
+from delpasp.language.tokens import ESCAPES, NAME_TAIL, STATEMENT
 from delpasp.limits import check_time
 
 T = TypeVar("T")
@@ -38,6 +38,8 @@ _SEARCHES = 8
 """After so many searches of the text for facts with one name, an index of them is worth building."""
 _NESTED_HEAD = r"[^()\[]*+\([^()\[]*+[(\[]"
 _BETWEEN_FACTS = r"\)\s*+(?:<-\s*+true\s*+|)\.\s*+[-~\w]++\("
+_ASSUMED = rf"not(?=\s++(~?+\w{NAME_TAIL}))"
+_NOT = ("not",)
 _STRICT = frozenset({"<-", "←"})
 
 
@@ -74,6 +76,8 @@ class Shelf:
         self.rules: dict[str, Sequence[Run]] = {}
         self.strict: dict[str, None] = {}
         """The names that head a strict rule."""
+        self.assumed: set[str] = set()
+        """At least the names that stand under `not`."""
         self.others: list[Span] = []
         self._uniform: set[Run] = set()
         """The runs of facts that all have one name, and after the first all have arguments."""
@@ -107,6 +111,8 @@ class Shelf:
             return
         _file(self.rules, list(compress(names, arrows)), run)
         _file(self.facts, list(compress(names, map(not_, arrows))), run)
+        if self._features.has_not:
+            self.assumed.update(re.findall(_ASSUMED, self.source.text[run[0] : run[1]]))
         if not _STRICT.isdisjoint(arrows):
             self.strict.update(zip(compress(names, map(_STRICT.__contains__, arrows)), repeat(None)))
 
@@ -153,9 +159,13 @@ class Shelf:
             else:
                 names = text.replace(",", " ").split()
                 body = () if names[0] == "true" else tuple(zip(names))
+            assumed: tuple[Lit, ...] = ()
+            if features.has_not and _NOT in body:
+                assumed = tuple([one for before, one in pairwise(body) if before == _NOT])
+                body = tuple([one for before, one in pairwise(((), *body)) if _NOT not in (before, one)])
             span = tuple.__new__(Span, (source, found.start(1), found.end()))
             head = literal(name, arguments) if arguments else (name,)
-            rules.setdefault(name, []).append(Clause(head, body, (), arrow in _STRICT, None, span))
+            rules.setdefault(name, []).append(Clause(head, body, assumed, arrow in _STRICT, None, span))
         return rules
 
     def find_fact(self, fact: Lit) -> list[Span]:

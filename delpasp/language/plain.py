@@ -1,4 +1,4 @@
-"""Patterns for plain statements: facts and rules with no label, variable, `not` or built-in.
+"""Patterns for plain statements: facts and rules with no label, variable or built-in.
 
 They are made from the tokenizer's own, and accept only what the parser would read in the same way. Each leaves out
 whatever its text does not use, which makes it quicker both to compile and to match. `(?:x|)` is quicker than `x?`.
@@ -30,12 +30,13 @@ class Features(NamedTuple):
     has_comments: bool = False
     is_long: bool = False
     depth: int = 0
+    has_not: bool = False
 
     @classmethod
     def of(cls, text: str) -> Features:
         capitals = None if text.isascii() else "".join(filter(str.isupper, beyond_ascii(text)))
         quotes = "".join(quote for quote in "\"'" if quote in text)
-        return cls(capitals, quotes, "%" in text or "/" in text, len(text) >= LONG)
+        return cls(capitals, quotes, "%" in text or "/" in text, len(text) >= LONG, has_not="not " in text)
 
     def compiled(self, pattern: str) -> re.Pattern[str]:
         return re.compile(pattern, re.ASCII if self.capitals is None else 0)
@@ -94,7 +95,10 @@ def checker(features: Features) -> re.Pattern[str]:
     strict, arrow = features.arrows()
     end = rf"\s*+(?:{strict}\s*+true\s*+|)\."
     more = rf"(?:(?={gap}\1\()(?>(?:{gap}\1{arguments}{end})*)|)" * features.is_long
-    body = _listed(rf"{name}(?:{arguments}|)", r"\.", features.is_long and not features.depth)
+    literal, unrolled = rf"{name}(?:{arguments}|)", features.is_long and not features.depth
+    body = _listed(literal, r"\.", unrolled)
+    if features.has_not:  # It may follow only a defeasible arrow.
+        body = "(?<=[<⤙])" + _listed(rf"(?:not\s++|){literal}", r"\.", unrolled) + "|" + body
     rule = rf"\s*+({arrow})(?:{body}|\s*+true\s*+\.)"
     return features.compiled(rf"{gap}({name})(?:{arguments}|)(?:{end}{more}|{rule})|((?s:.+))")
 

@@ -41,6 +41,7 @@ def test_spoilt_text_is_read_or_refused_alike(text, tail):
         "Año(año{0}, 'Ñ').",
         "p(a{0}, cell({0}, [x, f(y)])).",
         "a{0} -< b{0}, ~c(d, {0}). e{0} <- a{0}. f{0} -< true.",
+        "a{0} -< not b{0}, note, not ~c(not, 'not x'). knot{0} -< not\nnot_a.",
     ],
 )
 def test_large_programs_leave_nothing_to_the_parser(line):
@@ -53,6 +54,7 @@ def test_large_programs_leave_nothing_to_the_parser(line):
     [
         "p(f(a), g(b)). p(f(c), g(d)).",
         "p. p(a). p(b).",
+        "a <- b, not c. a -< not not b. a -< not true. a -< b, not .",
         "p(a). p. p(b). p. p(c).",
         'p("). p("). p("). p(").',
         'p("%"). % x\np("%"). % y\n',
