@@ -71,8 +71,7 @@ def test_the_command_ends_with_status_3(tmp_path):
 
 def test_ctrl_c_ends_the_command_quietly(tmp_path):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    heed = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
-    with subprocess.Popen(command(tmp_path, "--from", "-"), text=True, preexec_fn=heed, **pipes) as process:
+    with subprocess.Popen(command(tmp_path, "--from", "-"), text=True, **pipes) as process:
         print("f\np", file=process.stdin, flush=True)
         assert process.stdout.readline() == "f: YES\n"
         process.send_signal(signal.SIGINT)
