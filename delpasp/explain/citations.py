@@ -10,7 +10,7 @@ from delpasp.grounding.cone import Cone
 from delpasp.grounding.proofs import proof
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.source import Span
+from delpasp.language.source import Span, place_of
 
 
 class Citation(NamedTuple):
@@ -41,7 +41,7 @@ class Citation(NamedTuple):
 
 def cite(program: Program, clause: Clause) -> Citation:
     """A clause of the program, or an instance of one."""
-    place = program.place(clause) or (clause.span.place if clause.span else None)
+    place = program.place(clause) or place_of(clause.span)
     if clause.is_fact:
         kind = "function" if place is None and clause.head[0] in program.functions else "fact"
     else:

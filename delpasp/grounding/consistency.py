@@ -8,9 +8,7 @@ from delpasp.errors import ProgramError
 from delpasp.grounding.builtins import STRANGERS
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.grounder import Grounder
-from delpasp.grounding.plans import plan_for
 from delpasp.grounding.proofs import proof
-from delpasp.grounding.tabling import Instance
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit, Term, atom, complement, opposite
@@ -60,10 +58,7 @@ def clashes(cone: Cone) -> Iterator[Lit]:
 
 
 def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
-    found: list[Instance] = []
-    goal = rule.head[0], *[None] * (len(rule.head) - 1)
-    grounder.strict.schedule(rule, plan_for(grounder.program, rule, None, (True,), complement), goal, found)
-    grounder.strict.run()
+    found = grounder.strict.all_instances(rule, complement)
     grounder.context.read.clear()
     return [instance[0] for instance in found]
 
@@ -92,6 +87,11 @@ def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
                 if head not in seen and all(map(grounder.is_given, body)):
                     seen.add(head)
                     pending.append(head)
+
+
+def behind_clash(cone: Cone, literal: Lit) -> list[Clause]:
+    """The clauses by which Π derives both the literal and its complement."""
+    return proof(cone, [cone.number(literal), cone.number(complement(literal))]) or []
 
 
 def contradiction(cone: Cone, literal: Lit) -> ProgramError:

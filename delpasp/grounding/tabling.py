@@ -13,6 +13,7 @@ from delpasp.knowledge.facts import Goal, Mode, mode_of
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
+from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, Term, subterms
 from delpasp.limits import MAX_CONE, check_time
 
@@ -75,7 +76,7 @@ class Context:
         if self.size > self.limit:
             where = f", most recently from `{rule}`" if rule else ""
             message = f"the query needs more than {self.limit - 1:,} ground rules and answers{where}; narrow it"
-            raise LimitError(message, rule.span.place if rule and rule.span else None)
+            raise LimitError(message, place_of(rule.span) if rule else None)
 
 
 class _Predicates(dict[str, Predicate]):
@@ -111,6 +112,14 @@ class Evaluator:
             row = plan.accept(plan.constants + trigger) if plan.accept else plan.constants + trigger
             if row:
                 self._agenda.append((plan, 0, [row], rule, sink))
+
+    def all_instances(self, rule: Clause, also: Callable[[Lit], Lit] | None = None) -> list[Instance]:
+        """A rule's instances for any head. `also` is as for `plan_for`."""
+        found: list[Instance] = []
+        goal = rule.head[0], *[None] * (len(rule.head) - 1)
+        self.schedule(rule, plan_for(self.context.program, rule, None, (True,), also), goal, found)
+        self.run()
+        return found
 
     def plans(self, name: str, mode: Mode) -> list[tuple[Clause, Plan]]:
         """The schematic clauses that could answer such a goal, with their plans."""
@@ -241,7 +250,7 @@ class Evaluator:
             except Undefined as undefined:
                 if step.otherwise and STRANGERS.keys().isdisjoint(subterms(row)):
                     rest, start = step.otherwise(row)
-                    error = ProgramError(f"{undefined}, in `{rule}`", rule.span.place if rule.span else None)
+                    error = ProgramError(f"{undefined}, in `{rule}`", place_of(rule.span))
                     self._agenda.append((rest, 0, [start], rule, error))
         return found
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from delpasp.grounding.plans import plan_for
-from delpasp.grounding.tabling import Context, Evaluator, Instance
+from delpasp.grounding.tabling import Context, Evaluator
 from delpasp.knowledge.program import Program, terms_in
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Term, is_ground
@@ -15,12 +14,9 @@ def universe(program: Program, query_terms: Iterable[Term]) -> Collection[Term]:
     """Every ground term of the program, its tables and the query, and those that rules compute from them."""
     known = program.terms | terms_in([("", *query_terms)])
     evaluator = Evaluator(Context(program, lambda: known), strict=False)
-    found: list[Instance] = []
-    for rule in program.outline.schematic:
-        if _computes(program, rule):
-            goal = rule.head[0], *[None] * (len(rule.head) - 1)
-            evaluator.schedule(rule, plan_for(program, rule, None, (True,)), goal, found)
-    evaluator.run()
+    rules = [rule for rule in program.outline.schematic if _computes(program, rule)]
+    # The order of the terms decides the order of arguments, and so which one an expert sends.
+    found = [instance for rule in reversed(rules) for instance in evaluator.all_instances(rule)]
     computing = ("is", "=", *program.functions)
     results = (literal for _, body, _, _ in found for literal in body if literal[0] in computing)
     return known | terms_in([*(instance[0] for instance in found), *results])

@@ -19,7 +19,7 @@ from delpasp.knowledge.policy import Policy
 from delpasp.knowledge.program import Program, signature
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Guard, Priority
-from delpasp.language.source import Span
+from delpasp.language.source import Span, place_of
 from delpasp.language.spelling import spell
 from delpasp.language.terms import (
     BUILT_INS,
@@ -53,7 +53,7 @@ def warnings(program: Program, is_whole: bool = True) -> list[Notice]:
         check_time()
         found += *_variables(rule), *_only_assumed(rule)
         if reason := _obstacle(rule):
-            found.append(Notice(f"this rule can never fire, because {reason}", _place(rule.span)))
+            found.append(Notice(f"this rule can never fire, because {reason}", place_of(rule.span)))
     if is_whole:
         found += [*_circles(program, rules, samples), *_priorities(program, rules), *_guards(program, rules, samples)]
     return sorted(dict.fromkeys(found), key=lambda notice: position(program, notice.place))
@@ -68,10 +68,6 @@ def unmatched_secrets(program: Program) -> list[Notice]:
 def position(program: Program, place: Place | None) -> tuple[bool, str, int, int]:
     """A sort key that follows the program's text, and then its tables."""
     return (place.file != program.written.source.name, *place[:3]) if place else (True, "", 0, 0)
-
-
-def _place(span: Span | None) -> Place | None:
-    return span.place if span else None
 
 
 def _signed(literal: Lit) -> Signed:
@@ -100,7 +96,7 @@ def _only_assumed(rule: Clause) -> Iterator[Notice]:
                 f"`not {spell(literal)}` holds if the literal fails for any one term; to say that it fails for all"
             )
             yield Notice(
-                f"{message}, derive a predicate without that variable and put `not` before it", _place(rule.span)
+                f"{message}, derive a predicate without that variable and put `not` before it", place_of(rule.span)
             )
 
 
@@ -109,7 +105,7 @@ def _variables(rule: Clause) -> Iterator[Notice]:
         return
     if rule.is_fact:
         advice = "if it belongs to the rule before it, put a comma for that dot; a constant starts in lower case"
-        yield Notice(f"the fact {rule} has a variable, so it holds for every term; {advice}", _place(rule.span))
+        yield Notice(f"the fact {rule} has a variable, so it holds for every term; {advice}", place_of(rule.span))
         return
     counts = Counter(term.name for term in subterms(rule.literals) if type(term) is Var)
     lonely = {name for name, count in counts.items() if count == 1 and name[0] != "_"}
@@ -121,7 +117,7 @@ def _variables(rule: Clause) -> Iterator[Notice]:
 
 def _variable_places(span: Span | None, names: set[str]) -> Iterable[tuple[str, Place | None]]:
     """Where each of the variables stands. A predicate or a label may be spelled like one."""
-    places: dict[str, Place | None] = dict.fromkeys(sorted(names), _place(span))
+    places: dict[str, Place | None] = dict.fromkeys(sorted(names), place_of(span))
     if span:
         tokens = TOKEN.finditer(span.source.text, span.start, span.end)
         for token, following in pairwise(tokens):
@@ -212,7 +208,7 @@ def _circles(program: Program, rules: Sequence[Clause], samples: dict[Signed, Li
         if count and not _obstacle(rule):
             name, arity = next(need for need in map(_signed, rule.body) if need in waiting)
             reason = f"every rule for {name}/{arity} depends on a cycle that nothing starts; add a fact or a base case"
-            yield Notice(f"this rule can never fire, because {reason}", _place(rule.span))
+            yield Notice(f"this rule can never fire, because {reason}", place_of(rule.span))
 
 
 def _arities(program: Program, rules: Sequence[Clause], samples: dict[Signed, Lit]) -> Iterator[Notice]:
@@ -223,7 +219,7 @@ def _arities(program: Program, rules: Sequence[Clause], samples: dict[Signed, Li
     for rule in rules if places else ():
         for name, arity in map(signature, rule.literals):
             if name in places:
-                places[name].append((_place(rule.span), arity))
+                places[name].append((place_of(rule.span), arity))
     for fact in samples.values():
         name, arity = signature(fact)
         if name in places:
@@ -250,10 +246,10 @@ def _priorities(program: Program, rules: Sequence[Clause]) -> Iterator[Notice]:
             if rule and rule.strict:
                 kind = "a fact" if rule.is_fact else "a strict rule"
                 message = f"`{side}` is {kind}, which no priority makes stronger or weaker; rank rules that have `-<`"
-                yield Notice(message, _place(span))
+                yield Notice(message, place_of(span))
             elif rule and rule not in known:
                 message = f"no rule matches `{rule}`, so it takes no priority; write it as it stands in the program"
-                yield Notice(message, _place(span))
+                yield Notice(message, place_of(span))
 
 
 def _guards(program: Program, rules: Sequence[Clause], samples: dict[Signed, Lit]) -> Iterator[Notice]:
@@ -273,7 +269,7 @@ def _guards(program: Program, rules: Sequence[Clause], samples: dict[Signed, Lit
         if not any(covers(alone, clause) for clause in _candidates(program, guard, alike)):
             effect = "keeps" if guard.directive == "keep" else "hides"
             message = f"`{guard}` matches no label and no clause, so it {effect} nothing; {_mend(guard, alike)}"
-            yield Notice(message, _place(policy.settings[guard]))
+            yield Notice(message, place_of(policy.settings[guard]))
 
 
 def _candidates(program: Program, guard: Guard, alike: dict[Lit | None, list[Clause]]) -> Iterable[Clause]:

@@ -8,6 +8,7 @@ from delpasp.errors import ProgramError
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Criteria, Exemption, Prefer, Statement
+from delpasp.language.source import place_of
 
 
 def add(program: Program, statements: Iterable[Placed], note: str = "") -> Program:
@@ -21,10 +22,8 @@ def add(program: Program, statements: Iterable[Placed], note: str = "") -> Progr
                 added.append((Exemption("allow", statement), None))
             earlier = program.policy.labels.get(statement.label) if statement.label else None
             if earlier and earlier != statement and (exceptions := _exceptions_on(program, earlier)):
-                cut += [
-                    earlier,
-                    *exceptions,
-                ]  # It was retracted, and stayed only for the directives that name its label.
+                # It was retracted, and stayed only for the directives that name its label.
+                cut += [earlier, *exceptions]
             if not statement.label and _is_in_text(program, statement):
                 continue
         elif isinstance(statement, Criteria) and not statement.lidia:
@@ -81,9 +80,7 @@ def retract(program: Program, statements: Iterable[Placed]) -> Program:
     """Remove statements, each of which the program must have."""
     for statement, span in statements:
         if not _has(program, statement):
-            raise ProgramError(
-                f"cannot retract `{statement}`: the agent does not have it", span.place if span else None
-            )
+            raise ProgramError(f"cannot retract `{statement}`: the agent does not have it", place_of(span))
         if isinstance(statement, Clause):
             program = withdraw(program, statement, from_rows=True)
         else:

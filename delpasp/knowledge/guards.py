@@ -9,6 +9,7 @@ from delpasp.knowledge.policy import Policy
 from delpasp.knowledge.program import Program, signature
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Guard
+from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, Var, substitute, unify, variables
 
 
@@ -54,7 +55,7 @@ def misplaced_secrets(program: Program) -> Iterator[ProgramError]:
             span = policy.settings[guard]
             yield ProgramError(
                 f"`{guard}` matches nothing, so it hides nothing; did you mean {meant[0]}?",
-                span.place if span else None,
+                place_of(span),
             )
 
 

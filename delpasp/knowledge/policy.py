@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from delpasp.errors import Notice, Place, ProgramError
+from delpasp.errors import Notice, ProgramError
 from delpasp.knowledge.overlay import Overlay
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import DEFAULT_CRITERIA, LIDIA_CRITERIA, Criteria, Guard, Prefer, Priority
-from delpasp.language.source import Span
+from delpasp.language.source import Span, place_of
 from delpasp.language.terms import Lit
 
 Setting = Priority | Guard | Criteria
-
-
-def _place(span: Span | None) -> Place | None:
-    return span.place if span else None
 
 
 def _where(span: Span | None) -> str:
@@ -72,7 +68,7 @@ class Policy:
         for clause in self.labelled:
             if (first := self.labels[clause.label]) is not clause and first != clause:
                 message = f"the label {clause.label} already names the rule{_where(first.span)}; choose another"
-                yield ProgramError(message, _place(clause.span))
+                yield ProgramError(message, place_of(clause.span))
         known = {*self.labels, *excused}
         chosen: Criteria | None = None
         for setting, span in self.settings.items():
@@ -80,11 +76,11 @@ class Policy:
                 for label in setting:
                     if isinstance(label, str) and label not in known:
                         message = f"no rule has the label {label}; put `{label}:` before one, or correct the name"
-                        yield ProgramError(message, _place(span))
+                        yield ProgramError(message, place_of(span))
             elif isinstance(setting, Criteria) and not setting.lidia:
                 if chosen:
                     message = f"`{chosen}`{_where(self.settings[chosen])} differs; list all criteria in one #criterion"
-                    yield ProgramError(message, _place(span))
+                    yield ProgramError(message, place_of(span))
                 chosen = setting
         yield from self._cycles()
 
@@ -104,13 +100,13 @@ class Policy:
                 steps = "".join(f"\n  {priority}{_where(self.settings[priority])}" for priority in cycle)
                 members = set(cycle)
                 last = next(span for setting, span in reversed(self.settings.items()) if setting in members)
-                yield ProgramError(f"the priorities form a cycle; remove one of them{steps}", _place(last))
+                yield ProgramError(f"the priorities form a cycle; remove one of them{steps}", place_of(last))
 
     def unused_priorities(self) -> Iterator[Notice]:
         if self.outranks and "priority" not in self.criteria:
             first = next(span for setting, span in self.settings.items() if isinstance(setting, Priority))
             message = f"priorities are unused, because the criteria are {', '.join(self.criteria)}; add `priority`"
-            yield Notice(message, _place(first))
+            yield Notice(message, place_of(first))
 
 
 class Preferences:
@@ -147,7 +143,7 @@ class Preferences:
             earlier, where = [known.setdefault(prefer.pair, (prefer, span)) for known in entries(prefer)][-1]
             if earlier.winner != prefer.winner:
                 message = f"the #prefer{_where(where)} orders this pair differently; remove one of the two"
-                errors.append(ProgramError(message, _place(span)))
+                errors.append(ProgramError(message, place_of(span)))
             elif prefer.winner == prefer.second:
-                errors.append(ProgramError("an argument cannot be preferred to itself; remove this", _place(span)))
+                errors.append(ProgramError("an argument cannot be preferred to itself; remove this", place_of(span)))
         return Preferences(self._by_claim.updated(touched))

@@ -17,7 +17,7 @@ from delpasp.knowledge.values import Function
 from delpasp.knowledge.written import Written
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Criteria, Exemption, Guard, Prefer, Priority, Statement
-from delpasp.language.source import Span
+from delpasp.language.source import Span, place_of
 from delpasp.language.spelling import is_operation
 from delpasp.language.terms import BUILT_INS, Lit, Term, is_ground, opposite, subterms
 from delpasp.limits import check_time
@@ -137,7 +137,7 @@ class Program:
         """The line or row that a ground clause comes from. What was learned in a session has none."""
         for source in self.sources(clause):
             if source is not clause or not clause.is_fact or clause.span:
-                return source.span.place if source.span else None
+                return place_of(source.span)
             for block in self.predicate(clause.head[0]).blocks_with(clause.head):
                 origin = block.rows[clause.head]
                 if block.table:

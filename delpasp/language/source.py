@@ -133,3 +133,7 @@ class Span(NamedTuple):
     @property
     def place(self) -> Place:
         return self.source.place(self.start)
+
+
+def place_of(span: Span | None) -> Place | None:
+    return span.place if span else None

@@ -8,13 +8,11 @@ from typing import TypeVar
 
 from delpasp.errors import ExpertError
 from delpasp.grounding.cone import Cone
-from delpasp.grounding.consistency import clashes_after, generalised, generic_cone, strict_cone
-from delpasp.grounding.proofs import proof
+from delpasp.grounding.consistency import behind_clash, clashes_after, generalised, generic_cone, strict_cone
 from delpasp.knowledge import editing
 from delpasp.knowledge.guards import is_kept, is_private
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import Prefer
-from delpasp.language.terms import complement
 from delpasp.session import obstacles
 from delpasp.session.messages import (
     Adviser,
@@ -124,7 +122,7 @@ class Draft:
         generic = [generic_cone(state.program)] if state.program.outline.open else []
         for cone in [*generic, strict_cone(state.program)]:
             for literal in clashes_after(cone, self._added):
-                yield proof(cone, [cone.number(literal), cone.number(complement(literal))]) or []
+                yield behind_clash(cone, literal)
         for cone in [*generic, state.view.dialectic.cone]:
             yield from self._incoherences(cone)
         for argument in state.adopted:

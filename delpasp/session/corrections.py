@@ -42,30 +42,31 @@ def of_attack(board: Board, attacker: Argument, attack: Attack) -> Correction | 
     if board.dialectic.find(point) is None:
         return unbuildable(board, attack.point)
     if obstacles.disagreement(board.dialectic.cone, attacker.claim, point.claim) is None:
-        return _denial(board, attack.disagreement) or foreign(board, Case("", (), attack.disagreement))
+        return _denial(board, attack.disagreement) or foreign(board, attack.disagreement)
     return None
 
 
 def unbuildable(board: Board, case: Case) -> Correction | Withheld:
     """Name the argument's clauses that the expert does not hold, or else show why it is incoherent or not minimal."""
-    if denial := _denial(board, (*case.rules, *case.support)):
+    asked = case.rules + case.support
+    if denial := _denial(board, asked):
         return denial
     dialectic, argument = board.dialectic, read_argument(case)
     if obstacles.incoherence(dialectic.cone, [argument]) is not None:
         return lesson(obstacles.incoherence(dialectic.cone, [argument], board.public))
     if obstacles.redundancy(dialectic, argument) is not None:
         return lesson(obstacles.redundancy(dialectic, argument, board.public))
-    return foreign(board, case)
+    return foreign(board, asked)
 
 
 def lesson(missing: list[Clause] | None) -> Correction | Withheld:
     return Withheld() if missing is None else Correction(missing=texts(missing))
 
 
-def foreign(board: Board, case: Case) -> Correction | Withheld:
+def foreign(board: Board, asked: Clauses) -> Correction | Withheld:
     """Unbound variables range over the expert's own terms, so a clause about any other term is no instance for it."""
-    clauses = [clause for clause in map(read_clause, (*case.rules, *case.support)) if board.is_public(clause)]
-    if len(clauses) < len(case.rules) + len(case.support):
+    clauses = list(map(read_clause, asked))
+    if not all(map(board.is_public, clauses)):
         return Withheld()
     known = board.dialectic.cone.grounder.universe()
 

@@ -11,11 +11,9 @@ from delpasp.dialectics.defeat import Defeat
 from delpasp.dialectics.dialectic import Dialectic
 from delpasp.dialectics.lines import Condition, opening
 from delpasp.errors import DelpError, DelpSyntaxError, LimitError, ProgramError, TimeLimitError, printable
-from delpasp.grounding.consistency import clashes_after, strict_cone
-from delpasp.grounding.proofs import proof
+from delpasp.grounding.consistency import behind_clash, clashes_after, strict_cone
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.terms import complement
 from delpasp.loading import parse
 from delpasp.session import corrections, obstacles
 from delpasp.session.informed import Informed
@@ -123,7 +121,7 @@ class Expert:
             return correction
         defeat = dialectic.defeats.defeat(attacker, board.line.last)
         if defeat is None:
-            return corrections.foreign(board, question.denier)
+            return corrections.foreign(board, question.denier.rules + question.denier.support)
         if exclusion := board.line.excludes(defeat):
             if exclusion.condition is Condition.DISCORDANT:
                 return corrections.lesson(obstacles.incoherence(dialectic.cone, [*line[1::2], denier], board.public))
@@ -198,7 +196,7 @@ def _with_context(program: Program, context: Clauses) -> Program:
     extended = program.changed([(clause, None) for clause in clauses])
     cone = strict_cone(extended)
     for literal in clashes_after(cone, clauses):
-        used = proof(cone, [cone.number(literal), cone.number(complement(literal))]) or []
+        used = behind_clash(cone, literal)
         blamed = [clause for clause in clauses if any(map(clause.covers, used))]
         shown = "".join(f"\n  {clause}." for clause in blamed)
         raise QuestionError(f"the context contradicts the expert's facts and strict rules; leave out one of{shown}")

@@ -123,5 +123,7 @@ class Board:
         cone, (attacker, _, point) = self.dialectic.cone, move.defeat
         if obstacles.support(cone, attacker, self.public) is None:
             return False
-        claims = (cone.literals[one.claim] for one in (attacker, point or attacker))
-        return point is None or obstacles.disagreement(cone, next(claims), next(claims), self.public) is not None
+        if point is None:
+            return True
+        claims = cone.literals[attacker.claim], cone.literals[point.claim]
+        return obstacles.disagreement(cone, *claims, self.public) is not None
