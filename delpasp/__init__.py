@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from delpasp import examples
 from delpasp.agent import Agent
 from delpasp.dialectics.criteria import Criterion
-from delpasp.dialectics.dialectic import Answer
+from delpasp.engine.dispute import Answer
 from delpasp.errors import (
     DataError,
     DelpError,

@@ -17,8 +17,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from delpasp.dialectics.criteria import Criterion, as_argument
-from delpasp.dialectics.dialectic import Criteria, Dialectic
-from delpasp.dialectics.reasoner import Finding, Reasoner
+from delpasp.engine.dispute import Criteria, Dispute
+from delpasp.engine.reasoner import Finding, Reasoner
 from delpasp.errors import Notice, ProgramError, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
@@ -34,7 +34,7 @@ from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
     from delpasp.explain.explanation import Tree
-    from delpasp.knowledge.tables import Loaded
+    from delpasp.tables.reading import Loaded
 
 
 class _Turn:
@@ -58,7 +58,7 @@ class Agent:
         self.warnings = list(warnings)
         """What was legal but doubtful in loading it, such as rows with empty cells."""
         self._reasoner = Reasoner(program, criteria)
-        self._explorer: Dialectic | None = None
+        self._explorer: Dispute | None = None
         self._turn = _Turn()
 
     @property
@@ -121,28 +121,28 @@ class Agent:
         return within_time(self._arguments(as_literal(literal)), timeout)
 
     def _arguments(self, pattern: Lit) -> Iterator[Argument]:
-        dialectic = Dialectic(self.program, self._reasoner.criteria, pattern[1:])
+        dispute = Dispute(self.program, self._reasoner.criteria, pattern[1:])
         for claim in self.candidates(pattern) if variables(pattern) else [pattern]:
-            for argument in dialectic.arguments.pools[dialectic.cone.number(claim)]:
-                yield as_argument(dialectic.cone, argument)
+            for argument in dispute.arguments.pools[dispute.cone.number(claim)]:
+                yield as_argument(dispute.cone, argument)
 
     def tree(self, argument: Argument | str, *, timeout: float | None = None) -> Tree:
         """The full, marked dialectical tree of one of the agent's arguments."""
-        from delpasp.dialectics.trees import full_tree
+        from delpasp.engine.trees import full_tree
         from delpasp.explain.explanation import Tree
 
         wanted = parse_argument(argument) if isinstance(argument, str) else argument
         if not isinstance(wanted, Argument):
             raise ProgramError(f"a tree needs an argument, not a {type(wanted).__name__}; take one from arguments()")
         with time_limit(timeout), self._turn:
-            dialectic, self._explorer = self._explorer, None
-            if dialectic is None or dialectic.cone.grounder.terms != wanted.claim[1:]:
-                dialectic = Dialectic(self.program, self._reasoner.criteria, wanted.claim[1:])
-            root = dialectic.find(wanted)
+            dispute, self._explorer = self._explorer, None
+            if dispute is None or dispute.cone.grounder.terms != wanted.claim[1:]:
+                dispute = Dispute(self.program, self._reasoner.criteria, wanted.claim[1:])
+            root = dispute.find(wanted)
             if root is None:
                 raise ProgramError(f"{wanted} is not an argument of this agent; take one from arguments()")
-            tree = Tree(full_tree(dialectic, root))
-            self._explorer = dialectic
+            tree = Tree(full_tree(dispute, root))
+            self._explorer = dispute
             return tree
 
     def add(self, text: str, *, timeout: float | None = None) -> None:
@@ -171,7 +171,7 @@ class Agent:
 
     def add_facts(self, predicate: str, rows: Iterable[Any], *, timeout: float | None = None) -> None:
         """Add one fact for each tuple of values. A row that holds None or an empty string gives none."""
-        from delpasp.knowledge.tables import from_rows
+        from delpasp.tables.reading import from_rows
 
         with time_limit(timeout), collector_paused():
             self._add_table(from_rows(predicate, rows))
@@ -186,7 +186,7 @@ class Agent:
         timeout: float | None = None,
     ) -> None:
         """Add the rows of `file.csv`, `file.csv:column,column` or `file.db:table`."""
-        from delpasp.knowledge.tables import from_file
+        from delpasp.tables.reading import from_file
 
         with time_limit(timeout), collector_paused():
             self._add_table(from_file(predicate, os.fspath(location), header, encoding))

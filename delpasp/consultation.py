@@ -16,7 +16,7 @@ from functools import cached_property
 from typing import Any
 
 from delpasp.agent import Agent
-from delpasp.dialectics.dialectic import Answer
+from delpasp.engine.dispute import Answer
 from delpasp.errors import LimitError, ProgramError
 from delpasp.language.clauses import Clause
 from delpasp.language.reader import read_statements
@@ -150,7 +150,7 @@ class Session:
 def connect(expert: Adviser | str) -> AbstractContextManager[Adviser]:
     if not isinstance(expert, str):
         return nullcontext(expert)
-    from delpasp.remote.client import RemoteExpert
+    from delpasp.http.client import RemoteExpert
 
     return RemoteExpert(expert)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from delpasp.agent import Agent
 from delpasp.dialectics.criteria import Criterion
-from delpasp.dialectics.dialectic import Criteria
+from delpasp.engine.dispute import Criteria
 from delpasp.errors import ProgramError
 from delpasp.grounding.assembly import Functions, assemble, checked, collector_paused, prepare
 from delpasp.knowledge import editing
@@ -18,7 +18,7 @@ from delpasp.language.source import FilePath, Source
 from delpasp.limits import time_limit
 
 if TYPE_CHECKING:
-    from delpasp.knowledge.tables import Loaded
+    from delpasp.tables.reading import Loaded
 
 CriterionChoice = str | Criterion | Sequence[str | Criterion] | None
 Tables = Mapping[str, FilePath | Iterable[Any]] | Iterable[tuple[str, FilePath | Iterable[Any]]]
@@ -37,7 +37,7 @@ def build(
             program = program.with_table(table.name, table.block)
             notices += table.notices
         if program.policy.has_secrets:
-            from delpasp.grounding.warnings import unmatched_secrets
+            from delpasp.checks.warnings import unmatched_secrets
 
             notices += unmatched_secrets(program)
         program, criteria = with_criteria(program, criterion)
@@ -47,7 +47,7 @@ def build(
 def read_tables(facts: Tables, header: bool = True, encoding: str | None = None) -> list[Loaded]:
     if not facts:
         return []
-    from delpasp.knowledge.tables import from_file, from_rows
+    from delpasp.tables.reading import from_file, from_rows
 
     with collector_paused():
         return [

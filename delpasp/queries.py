@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from delpasp.dialectics.dialectic import Answer
-from delpasp.dialectics.reasoner import Reasoner
+from delpasp.engine.dispute import Answer
+from delpasp.engine.reasoner import Reasoner
 from delpasp.errors import ProgramError, printable
 from delpasp.knowledge.values import from_term, to_term
 from delpasp.language.reader import read_query

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from delpasp.checks.warnings import position, warnings
 from delpasp.cli import BAD_INPUT
 from delpasp.cli.options import Loader, bounded, json_option, print_json, program_options, timeout_option
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, printable
 from delpasp.grounding.assembly import assemble, collector_paused, contradictions
-from delpasp.grounding.warnings import position, warnings
 from delpasp.language.source import program_files
 from delpasp.loading import read_tables, with_criteria
 
 if TYPE_CHECKING:
-    from delpasp.knowledge.tables import Loaded
+    from delpasp.tables.reading import Loaded
 
 Finding = DelpError | Notice
 MOST_CONTRADICTIONS = 20

@@ -19,7 +19,7 @@ from delpasp.limits import time_limit
 from delpasp.loading import build, read_tables
 
 if TYPE_CHECKING:
-    from delpasp.knowledge.tables import Loaded
+    from delpasp.tables.reading import Loaded
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -12,7 +12,7 @@ from delpasp.cli.prompt_workspace import Workspace, file_name
 from delpasp.cli.session import is_url
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.consultation import Session
-from delpasp.dialectics.dialectic import Answer
+from delpasp.engine.dispute import Answer
 from delpasp.errors import DelpSyntaxError, ProgramError, printable
 from delpasp.explain.suggestions import nearest_names
 from delpasp.explain.wording import listed

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from delpasp import stats
+from delpasp.batch.batch import Recipe, Reply, program_replies, questions, replies
 from delpasp.cli import status_of
 from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_options, timeout_option, warn
 from delpasp.cli.progress import Output, Progress
@@ -19,11 +20,10 @@ from delpasp.errors import DataError, DelpError, Notice, TimeLimitError, printab
 from delpasp.language.reader import read_queries, read_query
 from delpasp.language.source import Source, open_text, program_files
 from delpasp.language.terms import Lit
-from delpasp.remote.batch import Recipe, Reply, program_replies, questions, replies
 
 if TYPE_CHECKING:
     from delpasp.agent import Agent
-    from delpasp.remote.workers import Workers
+    from delpasp.batch.workers import Workers
 
 
 @click.command()
@@ -155,14 +155,14 @@ class _Batch:
         self._tables = [table._replace(notices=[]) for table in self._tables]
 
     def _workers(self, recipe: Recipe, agent: Agent | None = None) -> Workers:
-        from delpasp.remote.tasks import Shipment
+        from delpasp.batch.tasks import Shipment
 
         shipment = Shipment(recipe, agent)
         if self._scheduler is None:
-            from delpasp.remote.processes import processes
+            from delpasp.batch.processes import processes
 
             return self._stack.enter_context(processes(self._jobs, shipment))
-        from delpasp.remote.cluster import cluster
+        from delpasp.batch.cluster import cluster
 
         workers = self._stack.enter_context(cluster(self._scheduler, shipment))
         if not workers.size:

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
+from delpasp.batch.batch import Recipe
 from delpasp.cli.options import SECONDS, Loader, program_options, warn
 from delpasp.cli.session import strategy_option
 from delpasp.errors import Notice, printable
-from delpasp.remote.access import TOKEN, is_loopback, read_token
-from delpasp.remote.batch import Recipe
-from delpasp.remote.extras import needing
-from delpasp.remote.versions import KEY, is_portable
+from delpasp.extras import needing
+from delpasp.http.access import TOKEN, is_loopback, read_token
+from delpasp.http.versions import KEY, is_portable
 
 
 @click.command(context_settings={"show_default": True})
@@ -53,9 +53,9 @@ def serve(
             f"others could reach `{printable(host)}`; set {TOKEN} to a secret that clients must give"
         )
     with needing("serve", "serving"):
-        from delpasp.remote import server
-        from delpasp.remote.app import application
-        from delpasp.remote.desk import Desk
+        from delpasp.http import server
+        from delpasp.http.app import application
+        from delpasp.http.desk import Desk
 
     if tls_cert:
         server.check_certificate(tls_cert, tls_key)

@@ -11,6 +11,6 @@ warrant      the mark of a line, found without building its tree
 grounds      what a mark depends on
 learning     which other arguments fail for the same reason as one that failed
 pairing      a short proof of U where objections can come in any order
-dialectic    all of these for one program, and the four answers
+dispute    all of these for one program, and the four answers
 reasoner     answers that are kept between queries and changes
 """

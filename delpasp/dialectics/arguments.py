@@ -9,10 +9,10 @@ from typing import NamedTuple
 from delpasp import stats
 from delpasp.asp.problems import ArgumentProblem, ArgumentSolver, Region
 from delpasp.dialectics.closure import Closure
-from delpasp.dialectics.depths import Depths
-from delpasp.dialectics.supports import Supports
 from delpasp.grounding.cone import Cone, Memo
 from delpasp.limits import check_time
+from delpasp.search.depths import Depths
+from delpasp.search.supports import Supports
 
 BATCH = 64
 """About so many arguments for a claim are listed at once. Where there are more, they are searched for."""

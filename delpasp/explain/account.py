@@ -8,10 +8,10 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.dialectics.arguments import BATCH, Arg
-from delpasp.dialectics.dialectic import Answer, Criteria, Dialectic
+from delpasp.engine.dispute import Answer, Criteria, Dispute
+from delpasp.engine.excerpts import Bounds, bounded_tree, is_unchallenged, room_for
 from delpasp.explain.cards import Names
 from delpasp.explain.citations import steps_to
-from delpasp.explain.excerpts import Bounds, bounded_tree, is_unchallenged, room_for
 from delpasp.explain.gaps import Lack, what_lacks
 from delpasp.explain.reasons import Attack, Reason, Reasons
 from delpasp.explain.suggestions import nearest_names
@@ -70,33 +70,33 @@ class Account:
 def gather(
     program: Program, criteria: Criteria, literal: Lit, answer: Answer | None, full: bool, limit: int | None
 ) -> Account:
-    dialectic = Dialectic(program, criteria, literal[1:])
-    answer = answer or dialectic.answer(literal)
+    dispute = Dispute(program, criteria, literal[1:])
+    answer = answer or dispute.answer(literal)
     account = Account(program, Literal(literal), answer, full, limit or (FULL_LIMIT if full else PROOF_LIMIT))
     if answer is Answer.UNKNOWN:
         account.suggestions = nearest_names(program, literal)
         return account
-    account.sides = list(_sides(account, dialectic))
+    account.sides = list(_sides(account, dispute))
     attacks = [attack for tree in account.trees for attack in _attacks(tree, account.names)]
-    reasons = Reasons(dialectic, program.policy.criteria if criteria is None else criteria, account.names)
+    reasons = Reasons(dispute, program.policy.criteria if criteria is None else criteria, account.names)
     account.reasons = {attack: reasons.of(attack) for attack in dict.fromkeys(attacks)}
-    numbered = {argument: arg for arg, argument in dialectic.shown.items()}
+    numbered = {argument: arg for arg, argument in dispute.shown.items()}
     for argument in account.names:
         check_time()
         claim, rules = numbered[argument]
-        account.steps[argument] = steps_to(dialectic.cone, [claim], sorted(rules))
+        account.steps[argument] = steps_to(dispute.cone, [claim], sorted(rules))
     return account
 
 
-def _sides(account: Account, dialectic: Dialectic) -> Iterator[Side]:
-    claim = dialectic.cone.number(account.literal) ^ (account.answer is Answer.NO)
+def _sides(account: Account, dispute: Dispute) -> Iterator[Side]:
+    claim = dispute.cone.number(account.literal) ^ (account.answer is Answer.NO)
     most = max(2, account.limit // 20)
     roots: dict[int, list[Arg]] = {claim: []}
     if account.answer is not Answer.UNDECIDED:
-        roots[claim].append(_winner(dialectic, claim))
+        roots[claim].append(_winner(dispute, claim))
     if account.full or account.answer is Answer.UNDECIDED:
         for one in (claim, claim ^ 1):
-            found = [*roots.get(one, ()), *islice(dialectic.arguments.pools[one], most + 1)]
+            found = [*roots.get(one, ()), *islice(dispute.arguments.pools[one], most + 1)]
             roots[one] = list(dict.fromkeys(found))
     bounds, waiting = Bounds.of(account.limit), sum(min(most, len(some)) for some in roots.values())
     room = account.limit
@@ -108,22 +108,22 @@ def _sides(account: Account, dialectic: Dialectic) -> Iterator[Side]:
             share = max(4, room // min(2, waiting))
             is_winner = account.answer is not Answer.UNDECIDED and one == claim
             mark = "D" if not is_winner else None if trees else "U"
-            tree = bounded_tree(dialectic, root, full=account.full, bounds=bounds._replace(nodes=share), mark=mark)
+            tree = bounded_tree(dispute, root, full=account.full, bounds=bounds._replace(nodes=share), mark=mark)
             trees.append(tree)
             room -= sum(map(_size, trees[-1].nodes.values()))
             waiting -= 1
-        literal = dialectic.cone.literal(one)
+        literal = dispute.cone.literal(one)
         lack = None if some else what_lacks(account.program, literal, max(2, account.limit // 8))
         yield Side(literal, trees, len(some) > len(trees), lack)
 
 
-def _winner(dialectic: Dialectic, claim: int) -> Arg:
+def _winner(dispute: Dispute, claim: int) -> Arg:
     """An undefeated argument for a warranted claim. One that has no defeater at all makes the shortest proof."""
-    pool = dialectic.arguments.pools[claim]
+    pool = dispute.arguments.pools[claim]
     if pool.is_complete and len(pool.known) == 1:
         return pool.known[0]
-    unchallenged = (one for one in pool.known[:BATCH] if is_unchallenged(dialectic, one))
-    return next(unchallenged, None) or next(dialectic.undefeated(dialectic.line(), claim)).attacker
+    unchallenged = (one for one in pool.known[:BATCH] if is_unchallenged(dispute, one))
+    return next(unchallenged, None) or next(dispute.undefeated(dispute.line(), claim)).attacker
 
 
 def _size(node: dict[str, Any]) -> int:

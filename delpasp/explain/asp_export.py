@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from delpasp.asp.solver import encoding
-from delpasp.dialectics.dialectic import Dialectic
+from delpasp.engine.dispute import Dispute
 from delpasp.limits import check_time
 
 OPTIONS = ("0", "--heuristic=Domain", "--enum-mode=domRec")
@@ -24,8 +24,8 @@ _HEADER = f"""\
 """
 
 
-def to_asp(dialectic: Dialectic, claims: Sequence[int]) -> str:
-    facts = "".join(f"{fact}\n" for fact in _facts(dialectic, claims))
+def to_asp(dispute: Dispute, claims: Sequence[int]) -> str:
+    facts = "".join(f"{fact}\n" for fact in _facts(dispute, claims))
     return "\n".join([_HEADER, encoding("arguments"), encoding("minimal"), f"% The ground program.\n{facts}"])
 
 
@@ -34,8 +34,8 @@ def _string(value: object) -> str:
     return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def _facts(dialectic: Dialectic, claims: Sequence[int]) -> Iterator[str]:
-    cone, arguments = dialectic.cone, dialectic.arguments
+def _facts(dispute: Dispute, claims: Sequence[int]) -> Iterator[str]:
+    cone, arguments = dispute.cone, dispute.arguments
 
     def literals(numbers: Iterable[int]) -> str:
         texts = [_string(cone.literal(number)) for number in numbers]

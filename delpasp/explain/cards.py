@@ -7,8 +7,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.dialectics.lines import Condition
-from delpasp.dialectics.trees import ROOT
-from delpasp.explain.excerpts import Bounds, Rejected
+from delpasp.engine.excerpts import Bounds, Rejected
+from delpasp.engine.trees import ROOT
 from delpasp.explain.wording import counted, listed
 from delpasp.language.clauses import Argument
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from delpasp.dialectics.trees import ROOT
+from delpasp.engine.trees import ROOT
 from delpasp.explain.cards import Card, cards
 from delpasp.explain.tree import Tree
 from delpasp.explain.wording import counted, listed

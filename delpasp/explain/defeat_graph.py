@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from delpasp.dialectics.arguments import Arg
-from delpasp.dialectics.dialectic import Dialectic
-from delpasp.dialectics.trees import kind_of
+from delpasp.engine.dispute import Dispute
+from delpasp.engine.trees import kind_of
 from delpasp.errors import LimitError
 from delpasp.language.clauses import Argument
 from delpasp.limits import check_time
@@ -22,7 +22,7 @@ _EACH = 50
 _WARNING = "Dung's semantics on this graph is not DeLP's warrant."
 
 
-def defeat_graph(dialectic: Dialectic, claims: Sequence[int], limit: int = MAX_ARGUMENTS) -> networkx.DiGraph[int]:
+def defeat_graph(dispute: Dispute, claims: Sequence[int], limit: int = MAX_ARGUMENTS) -> networkx.DiGraph[int]:
     """The arguments for the claims, their defeaters, and theirs in turn, numbered from 1.
 
     A node has its `argument`. An edge runs from a defeater to its target, and has a `kind` and a `point`.
@@ -51,16 +51,16 @@ def defeat_graph(dialectic: Dialectic, claims: Sequence[int], limit: int = MAX_A
         return numbers[argument]
 
     for claim in claims:
-        for argument in dialectic.arguments.pools[claim]:
+        for argument in dispute.arguments.pools[claim]:
             number(argument)
     defeats = []
     for target in found:
-        for claim in dialectic.defeats.attacks[target]:
-            for attacker in dialectic.arguments.pools[claim]:
+        for claim in dispute.defeats.attacks[target]:
+            for attacker in dispute.arguments.pools[claim]:
                 count("attacks", 1, limit * _EACH)
-                if defeat := dialectic.defeats.defeat(attacker, target):
+                if defeat := dispute.defeats.defeat(attacker, target):
                     defeats.append((number(attacker), numbers[target], defeat))
-    shown = dialectic.shown
+    shown = dispute.shown
     graph.add_nodes_from((node, {"argument": shown[argument]}) for argument, node in numbers.items())
     for source, destination, defeat in defeats:
         graph.add_edge(source, destination, kind=kind_of(defeat), point=defeat.point and shown[defeat.point])

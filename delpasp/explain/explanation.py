@@ -13,7 +13,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from delpasp.dialectics.dialectic import Answer, Criteria
+from delpasp.engine.dispute import Answer, Criteria
 from delpasp.errors import ProgramError
 from delpasp.explain import page
 from delpasp.explain.account import Account, gather

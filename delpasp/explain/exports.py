@@ -12,8 +12,8 @@ p af 2
 
 from __future__ import annotations
 
-from delpasp.dialectics.dialectic import Criteria, Dialectic
-from delpasp.dialectics.reasoner import Reasoner
+from delpasp.engine.dispute import Criteria, Dispute
+from delpasp.engine.reasoner import Reasoner
 from delpasp.errors import ProgramError
 from delpasp.explain.asp_export import to_asp
 from delpasp.explain.defeat_graph import MAX_ARGUMENTS, defeat_graph, to_apx, to_graphml, to_iccma
@@ -42,8 +42,8 @@ def export(
         else:
             name, arity = signature(query)
             raise ProgramError(f"{name}/{arity} appears nowhere in the program or its tables; correct the literal")
-        dialectic = Dialectic(program, criteria, query[1:] if query else ())
-        claims = [claim ^ sign for claim in map(dialectic.cone.number, atoms) for sign in (0, 1)]
+        dispute = Dispute(program, criteria, query[1:] if query else ())
+        claims = [claim ^ sign for claim in map(dispute.cone.number, atoms) for sign in (0, 1)]
         if format == "asp":
-            return to_asp(dialectic, claims)
-        return _GRAPHS[format](defeat_graph(dialectic, claims, limit))
+            return to_asp(dispute, claims)
+        return _GRAPHS[format](defeat_graph(dispute, claims, limit))

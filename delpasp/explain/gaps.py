@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from delpasp.dialectics.closure import Closure
-from delpasp.dialectics.dialectic import Dialectic
+from delpasp.engine.dispute import Dispute
 from delpasp.errors import LimitError, ProgramError
 from delpasp.explain.citations import Citation, cite, cite_directive, steps_to
 from delpasp.grounding.builtins import Undefined, compare, evaluate
@@ -88,11 +88,11 @@ def what_lacks(program: Program, literal: Lit, most: int) -> Lack:
 class _Finder:
     def __init__(self, program: Program, query: Lit) -> None:
         self._program, self._terms = program, query[1:]
-        self._dialectic = Dialectic(program, None, self._terms)
+        self._dispute = Dispute(program, None, self._terms)
         self.effort = _EFFORT
 
     def gap(self, literal: Literal, most: int) -> Gap:
-        cone, predicate = self._dialectic.cone, self._program.predicate(literal[0])
+        cone, predicate = self._dispute.cone, self._program.predicate(literal[0])
         number = cone.number(literal)
         if cone.given[number ^ 1]:
             return Gap(literal, clash=literal, is_refuted=True, steps=self._cited(steps_to(cone, [number ^ 1])))
@@ -110,9 +110,9 @@ class _Finder:
 
     def _incoherence(self, literal: Literal) -> Gap:
         """The literal can be derived but has no argument, so any one derivation shows a clash."""
-        cone, closure = self._dialectic.cone, Closure(self._dialectic.cone)
+        cone, closure = self._dispute.cone, Closure(self._dispute.cone)
         claim = cone.number(literal)
-        first_rule = cone.derive(self._dialectic.arguments.support(claim))
+        first_rule = cone.derive(self._dispute.arguments.support(claim))
         rules = [rule for rule in cone.backward([claim], lambda one: [first_rule[one]]) if not cone.strict[rule]]
         closure.add(rules)
         steps = self._cited(steps_to(cone, [claim, *closure.clash], rules))
@@ -144,7 +144,7 @@ class _Finder:
         assert best is not None
         instance, lacks = best
         instance.label = rule.label
-        cone = self._dialectic.cone
+        cone = self._dispute.cone
         denied = [Literal(one) for one in instance.assumed if is_ground(one) and cone.given[cone.number(one)]]
         lacking = list(dict.fromkeys(Literal(instance.body[n]) for n in lacks))
         return Miss(instance, lacking, denied, self._exception(instance))
@@ -162,14 +162,14 @@ class _Finder:
             if goal[0] in BUILT_INS:
                 yield from _built_in_solutions(goal)
                 return
-            cone, derivable = self._dialectic.cone, self._dialectic.arguments.derivable
+            cone, derivable = self._dispute.cone, self._dispute.arguments.derivable
             for literal in [goal] if is_ground(goal) else cone.grounder.derivable(goal):
                 number = cone.number(literal)
                 if cone.given[number] or derivable(number):
                     yield literal
         except (Undefined, ProgramError, LimitError):
             check_time()
-            self._dialectic = Dialectic(self._program, None, self._terms)
+            self._dispute = Dispute(self._program, None, self._terms)
             self.effort -= _EFFORT // 10
 
     def _exception(self, instance: Clause) -> Citation | None:

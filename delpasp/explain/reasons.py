@@ -8,8 +8,8 @@ from typing import NamedTuple
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.closure import PREMISE, Closure
 from delpasp.dialectics.criteria import Criterion, as_arg
-from delpasp.dialectics.dialectic import Dialectic
 from delpasp.dialectics.specificity import Specificity, assumption_token, presumption_token
+from delpasp.engine.dispute import Dispute
 from delpasp.explain.citations import Citation, cite, cite_directive, steps_to
 from delpasp.explain.wording import listed
 from delpasp.grounding.cone import Memo
@@ -41,9 +41,9 @@ class _Side(NamedTuple):
 
 
 class Reasons:
-    def __init__(self, dialectic: Dialectic, criteria: Sequence[str | Criterion], names: Mapping[Argument, str]):
-        self._dialectic, self._criteria, self._names = dialectic, criteria, names
-        self._cone, self._program, self._comparison = dialectic.cone, dialectic.program, dialectic.comparison
+    def __init__(self, dispute: Dispute, criteria: Sequence[str | Criterion], names: Mapping[Argument, str]):
+        self._dispute, self._criteria, self._names = dispute, criteria, names
+        self._cone, self._program, self._comparison = dispute.cone, dispute.program, dispute.comparison
         self._numbered: Memo[Argument, Arg | None] = Memo(lambda argument: as_arg(self._cone, argument))
 
     def of(self, attack: Attack) -> Reason:
@@ -89,7 +89,7 @@ class Reasons:
         return Reason(test, f"The criterion {test} prefers {a.name} to {b.name}.")
 
     def _explicit(self, a: _Side, b: _Side) -> Reason:
-        shown = self._dialectic.shown
+        shown = self._dispute.shown
         found = self._program.preferences.between(shown[a.argument], shown[b.argument])
         assert found is not None
         prefer, citation = found[0], cite_directive(*found)

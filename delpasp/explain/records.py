@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from delpasp.dialectics.trees import ROOT
+from delpasp.engine.trees import ROOT
 from delpasp.explain.account import Account
 from delpasp.explain.cards import Names
 from delpasp.explain.citations import Citation, cite

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from delpasp.dialectics.dialectic import Answer
-from delpasp.dialectics.trees import ROOT
+from delpasp.engine.dispute import Answer
+from delpasp.engine.excerpts import Rejected
+from delpasp.engine.trees import ROOT
 from delpasp.explain.account import Account, Side
 from delpasp.explain.cards import why_excluded
 from delpasp.explain.citations import Citation, cite
-from delpasp.explain.excerpts import Rejected
 from delpasp.explain.gaps import Gap, Lack, Miss
 from delpasp.explain.reasons import Attack
 from delpasp.explain.wording import counted, listed

@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
-from delpasp.dialectics.trees import ROOT
+from delpasp.engine.trees import ROOT
 from delpasp.explain.cards import Card, Names, cards, legend
 from delpasp.explain.dot import to_dot
 from delpasp.explain.mermaid import to_mermaid

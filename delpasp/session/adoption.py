@@ -123,12 +123,12 @@ class Draft:
         for cone in [*generic, strict_cone(state.program)]:
             for literal in clashes_after(cone, self._added):
                 yield behind_clash(cone, literal)
-        for cone in [*generic, state.view.dialectic.cone]:
+        for cone in [*generic, state.view.dispute.cone]:
             yield from self._incoherences(cone)
         for argument in state.adopted:
             if (
                 not state.view.found[argument]
-                and (found := obstacles.redundancy(state.view.dialectic, argument)) is not None
+                and (found := obstacles.redundancy(state.view.dispute, argument)) is not None
             ):
                 yield found
 

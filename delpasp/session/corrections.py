@@ -22,7 +22,7 @@ from delpasp.session.moves import Board
 
 
 def review(board: Board, asked: Clauses) -> Holdings:
-    program = board.dialectic.program
+    program = board.dispute.program
     clauses = list(map(read_clause, asked))
     held = tuple(program.holds(clause) if board.is_public(clause) else None for clause in clauses)
     general = [clause for clause, holds in zip(clauses, held, strict=True) if holds is False and not clause.is_ground]
@@ -31,7 +31,7 @@ def review(board: Board, asked: Clauses) -> Holdings:
 
 
 def _written_instances(board: Board, clause: Clause) -> Iterable[Clause]:
-    predicate = board.dialectic.program.predicate(clause.head[0])
+    predicate = board.dispute.program.predicate(clause.head[0])
     stored = map(Clause, predicate.stored_facts()) if clause.is_fact else predicate.rules()
     return (one for one in stored if one.is_ground and clause.covers(one))
 
@@ -39,9 +39,9 @@ def _written_instances(board: Board, clause: Clause) -> Iterable[Clause]:
 def of_attack(board: Board, attacker: Argument, attack: Attack) -> Correction | Withheld | None:
     """A correction if the expert cannot build the point, or sees no disagreement there."""
     point = read_argument(attack.point)
-    if board.dialectic.find(point) is None:
+    if board.dispute.find(point) is None:
         return unbuildable(board, attack.point)
-    if obstacles.disagreement(board.dialectic.cone, attacker.claim, point.claim) is None:
+    if obstacles.disagreement(board.dispute.cone, attacker.claim, point.claim) is None:
         return _denial(board, attack.disagreement) or foreign(board, attack.disagreement)
     return None
 
@@ -51,11 +51,11 @@ def unbuildable(board: Board, case: Case) -> Correction | Withheld:
     asked = case.rules + case.support
     if denial := _denial(board, asked):
         return denial
-    dialectic, argument = board.dialectic, read_argument(case)
-    if obstacles.incoherence(dialectic.cone, [argument]) is not None:
-        return lesson(obstacles.incoherence(dialectic.cone, [argument], board.public))
-    if obstacles.redundancy(dialectic, argument) is not None:
-        return lesson(obstacles.redundancy(dialectic, argument, board.public))
+    dispute, argument = board.dispute, read_argument(case)
+    if obstacles.incoherence(dispute.cone, [argument]) is not None:
+        return lesson(obstacles.incoherence(dispute.cone, [argument], board.public))
+    if obstacles.redundancy(dispute, argument) is not None:
+        return lesson(obstacles.redundancy(dispute, argument, board.public))
     return foreign(board, asked)
 
 
@@ -68,7 +68,7 @@ def foreign(board: Board, asked: Clauses) -> Correction | Withheld:
     clauses = list(map(read_clause, asked))
     if not all(map(board.is_public, clauses)):
         return Withheld()
-    known = board.dialectic.cone.grounder.universe()
+    known = board.dispute.cone.grounder.universe()
 
     def is_foreign(clause: Clause) -> bool:
         return any(term not in known for lit in clause.literals if lit[0] not in BUILT_INS for term in lit[1:])
@@ -77,6 +77,6 @@ def foreign(board: Board, asked: Clauses) -> Correction | Withheld:
 
 
 def _denial(board: Board, asked: Clauses) -> Correction | None:
-    holds = board.dialectic.program.holds
+    holds = board.dispute.program.holds
     denied = [clause for clause in map(read_clause, asked) if board.is_public(clause) and not holds(clause)]
     return Correction(denied=texts(denied)) if denied else None

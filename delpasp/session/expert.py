@@ -8,8 +8,8 @@ from itertools import chain
 
 from delpasp.agent import Agent
 from delpasp.dialectics.defeat import Defeat
-from delpasp.dialectics.dialectic import Dialectic
 from delpasp.dialectics.lines import Condition, opening
+from delpasp.engine.dispute import Dispute
 from delpasp.errors import DelpError, DelpSyntaxError, LimitError, ProgramError, TimeLimitError, printable
 from delpasp.grounding.consistency import behind_clash, clashes_after, strict_cone
 from delpasp.knowledge.program import Program
@@ -80,7 +80,7 @@ class Expert:
         topic = question.topic
         program = _with_context(self.program, topic.context) if topic.context else self.program
         query = read_claim(topic.query)
-        board = Board(self, topic, Dialectic(program, self._agent.criteria, query[1:]))
+        board = Board(self, topic, Dispute(program, self._agent.criteria, query[1:]))
         if isinstance(question, Query):
             return self._justify(board)
         if isinstance(question, PreferenceQuestion):
@@ -102,29 +102,29 @@ class Expert:
         return chosen
 
     def _justify(self, board: Board) -> Reply:
-        dialectic = board.dialectic
-        query = dialectic.cone.number(read_claim(board.topic.query))
-        claim = next(filter(dialectic.is_warranted, (query, query ^ 1)), None)
+        dispute = board.dispute
+        query = dispute.cone.number(read_claim(board.topic.query))
+        claim = next(filter(dispute.is_warranted, (query, query ^ 1)), None)
         if claim is None:
             return NoOpinion()
         move = self._choose(board, board.options(None, [claim]))
         return Justification(_case(board, move)) if move else Withheld()
 
     def _defeat(self, board: Board, question: DenierQuestion) -> Reply:
-        dialectic = board.dialectic
+        dispute = board.dispute
         line, denier = list(map(read_argument, question.line)), read_argument(question.denier)
         last = _follow(board, line)
-        attacker = dialectic.find(denier)
+        attacker = dispute.find(denier)
         if attacker is None:
             return corrections.unbuildable(board, question.denier)
         if question.attack and (correction := corrections.of_attack(board, denier, question.attack)):
             return correction
-        defeat = dialectic.defeats.defeat(attacker, board.line.last)
+        defeat = dispute.defeats.defeat(attacker, board.line.last)
         if defeat is None:
             return corrections.foreign(board, question.denier.rules + question.denier.support)
         if exclusion := board.line.excludes(defeat):
             if exclusion.condition is Condition.DISCORDANT:
-                return corrections.lesson(obstacles.incoherence(dialectic.cone, [*line[1::2], denier], board.public))
+                return corrections.lesson(obstacles.incoherence(dispute.cone, [*line[1::2], denier], board.public))
             if question.previous and (correction := corrections.of_attack(board, line[-1], question.previous)):
                 return correction
             raise QuestionError("the denier does not extend the line")
@@ -144,21 +144,21 @@ class Expert:
 
 
 def _compare(board: Board, question: PreferenceQuestion) -> Reply:
-    dialectic, denier = board.dialectic, read_argument(question.attacker)
-    attacker, point = dialectic.find(denier), dialectic.find(read_argument(question.attack.point))
+    dispute, denier = board.dispute, read_argument(question.attacker)
+    attacker, point = dispute.find(denier), dispute.find(read_argument(question.attack.point))
     if attacker is None:
         return Preference("les")
     if (correction := corrections.of_attack(board, denier, question.attack)) or point is None:
         return correction or Withheld()
-    prefers = dialectic.comparison.prefers
+    prefers = dispute.comparison.prefers
     return Preference("grt" if prefers(attacker, point) else "les" if prefers(point, attacker) else "unr")
 
 
 def _follow(board: Board, line: Iterable[Argument]) -> Move:
     """The line as the expert sees it. Each of its objections was answered before, so it is in the expert's tree."""
     last = None
-    for argument in map(board.dialectic.find, line):
-        defeat = argument and (board.dialectic.defeats.defeat(argument, board.line.last) if last else opening(argument))
+    for argument in map(board.dispute.find, line):
+        defeat = argument and (board.dispute.defeats.defeat(argument, board.line.last) if last else opening(argument))
         if not defeat or board.line.excludes(defeat):
             raise QuestionError("this is no line of the expert's tree")
         last = Move(board, defeat, last)
@@ -169,7 +169,7 @@ def _follow(board: Board, line: Iterable[Argument]) -> Move:
 
 
 def _case(board: Board, move: Move) -> Case:
-    return case_of(move.argument, obstacles.support(board.dialectic.cone, move.defeat.attacker, board.public) or ())
+    return case_of(move.argument, obstacles.support(board.dispute.cone, move.defeat.attacker, board.public) or ())
 
 
 def _point(board: Board, defeat: Defeat, target: Argument, theirs: set[str]) -> Point | None:
@@ -180,7 +180,7 @@ def _point(board: Board, defeat: Defeat, target: Argument, theirs: set[str]) -> 
     def usable(clause: Clause) -> bool:
         return not clause.strict or board.is_public(clause) or str(clause) in theirs
 
-    cone, point = board.dialectic.cone, board.dialectic.shown[defeat.point]
+    cone, point = board.dispute.cone, board.dispute.shown[defeat.point]
     support = obstacles.support(cone, defeat.point, usable)
     disagreement = obstacles.disagreement(cone, cone.literals[defeat.attacker.claim], point.claim, usable)
     if support is None or disagreement is None:

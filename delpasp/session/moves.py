@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Search
 from delpasp.dialectics.defeat import Defeat
-from delpasp.dialectics.dialectic import Dialectic
+from delpasp.engine.dispute import Dispute
 from delpasp.grounding.cone import Memo
 from delpasp.grounding.proofs import Usable, proof
 from delpasp.knowledge.guards import is_private
@@ -31,7 +31,7 @@ class Move:
 
     @property
     def argument(self) -> Argument:
-        return self.board.dialectic.shown[self.defeat.attacker]
+        return self.board.dispute.shown[self.defeat.attacker]
 
     @property
     def line(self) -> tuple[Argument, ...]:
@@ -48,8 +48,8 @@ class Move:
         board = self.board
         if self.depth % 2:
             board.go_to(self)
-            return board.moves(self, board.dialectic.extensions(board.line))
-        return board.options(self, board.dialectic.defeats.attacks[self.defeat.attacker])
+            return board.moves(self, board.dispute.extensions(board.line))
+        return board.options(self, board.dispute.defeats.attacks[self.defeat.attacker])
 
 
 @runtime_checkable
@@ -63,11 +63,11 @@ class Strategy(Protocol):
 class Board:
     """The expert's reasoning for one question. All moves share one line, which is set to whichever is asked."""
 
-    def __init__(self, expert: Expert, topic: Topic, dialectic: Dialectic) -> None:
-        self.expert, self.topic, self.dialectic = expert, topic, dialectic
-        self.line = dialectic.line()
+    def __init__(self, expert: Expert, topic: Topic, dispute: Dispute) -> None:
+        self.expert, self.topic, self.dispute = expert, topic, dispute
+        self.line = dispute.line()
         self._path: list[Move] = []
-        policy = dialectic.program.policy
+        policy = dispute.program.policy
         self.public: Usable = (lambda clause: not is_private(policy, clause)) if policy.has_secrets else None
         """Whether a clause may be sent, or None if all may."""
 
@@ -100,16 +100,16 @@ class Board:
         return filter(self._may_be_sent, heapq.merge(*found, key=lambda move: len(move.defeat.attacker.rules)))
 
     def _undefeated(self, claim: int) -> Iterator[Defeat]:
-        search = Search(self.dialectic.arguments.pools[claim])
+        search = Search(self.dispute.arguments.pools[claim])
         if self.public:
             secret = (rule for rule in sorted(search.pool.defeasible) if not self._is_open[rule])
             search.regions += [Region(frozenset([rule])) for rule in secret]
-        return self.dialectic.warrant.undefeated(self.line, search, by_size=True)
+        return self.dispute.warrant.undefeated(self.line, search, by_size=True)
 
     @cached_property
     def _is_open(self) -> Memo[int, bool]:
         """Whether a defeasible rule and its evidence can be sent."""
-        cone = self.dialectic.cone
+        cone = self.dispute.cone
 
         def is_open(rule: int) -> bool:
             evidence = [part for part in cone.body[rule] if cone.given[part]]
@@ -120,7 +120,7 @@ class Board:
     def _may_be_sent(self, move: Move) -> bool:
         if self.public is None:
             return True
-        cone, (attacker, _, point) = self.dialectic.cone, move.defeat
+        cone, (attacker, _, point) = self.dispute.cone, move.defeat
         if obstacles.support(cone, attacker, self.public) is None:
             return False
         if point is None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.closure import PREMISE, Closure
-from delpasp.dialectics.dialectic import Dialectic
+from delpasp.engine.dispute import Dispute
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.proofs import Usable, proof
 from delpasp.language.clauses import Argument, Clause
@@ -47,9 +47,9 @@ def incoherence(cone: Cone, arguments: Iterable[Argument], usable: Usable = None
     return proof(cone, closure.clash, premises={cone.head[rule] for rule in rules}, usable=usable)
 
 
-def redundancy(dialectic: Dialectic, argument: Argument, usable: Usable = None) -> list[Clause] | None:
+def redundancy(dispute: Dispute, argument: Argument, usable: Usable = None) -> list[Clause] | None:
     """What lets a proper part of a coherent set of rules derive the claim."""
-    cone = dialectic.cone
+    cone = dispute.cone
     rules = frozenset(numbered(cone, argument.rules))
-    smaller = (part for part in dialectic.arguments.within(cone.number(argument.claim), rules) if part.rules != rules)
+    smaller = (part for part in dispute.arguments.within(cone.number(argument.claim), rules) if part.rules != rules)
     return next((found for part in smaller if (found := support(cone, part, usable)) is not None), None)

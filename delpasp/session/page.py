@@ -10,11 +10,11 @@ from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
-from delpasp.dialectics.trees import kind_of
+from delpasp.engine.excerpts import Bounds, bounded_tree
+from delpasp.engine.trees import kind_of
 from delpasp.errors import printable
 from delpasp.explain.cards import Card, Names, legend
 from delpasp.explain.changes import LEVELS, Difference, Standing, Version, difference
-from delpasp.explain.excerpts import Bounds, bounded_tree
 from delpasp.explain.outline import outline
 from delpasp.explain.page import preformatted, whole_page
 from delpasp.explain.svg import KEY, DrawingError, to_svg
@@ -68,7 +68,7 @@ def _trees(steps: Sequence[Step]) -> Iterator[Difference | None]:
             root = view.found[step.state.received[0][0]]
             assert root, "an adopted argument stays an argument"
             bounds = Bounds(_NODES + len(focus), _WIDTH, max(LEVELS - 1, len(focus)))
-            graph = bounded_tree(view.dialectic, root, full=True, bounds=bounds, lines=lines)
+            graph = bounded_tree(view.dispute, root, full=True, bounds=bounds, lines=lines)
             now = Version(Tree(graph, names), partial(_standing, view))
             yield difference(now, before, focus)
             before = now
@@ -89,7 +89,7 @@ def _lines(step: Step) -> list[Line]:
 def _standing(view: View, line: Line) -> Standing | str:
     if (followed := view.follow(line)) is not None:
         kind = kind_of(followed.moves[-1]) if len(line) > 1 else ""
-        return Standing("D" if view.dialectic.warrant.denier(followed) else "U", kind)
+        return Standing("D" if view.dispute.warrant.denier(followed) else "U", kind)
     if view.found[line[-1]] is None:
         return "no longer an argument"
     return "now excluded from this line" if view.defeat(line[-1], line[-2]) else "no longer a defeater"

@@ -99,4 +99,4 @@ def test_a_terminal_gets_colour():
 def test_query_imports_none_of_this():
     imported = process("query", "example:birds", "flies(tina)", PYTHONPROFILEIMPORTTIME="1").stderr
     assert b"delpasp.agent" in imported
-    assert not any(name in imported for name in (b"delpasp.explain", b"dialectics.trees", b"networkx", b"pygraphviz"))
+    assert not any(name in imported for name in (b"delpasp.explain", b"engine.trees", b"networkx", b"pygraphviz"))

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from program_texts import NOISE, WORDS, drawn, spoilt
 
 import delpasp
+from delpasp.checks.warnings import warnings
 from delpasp.grounding.assembly import assemble
-from delpasp.grounding.warnings import warnings
 from delpasp.language.parser import parse_argument, parse_clause, parse_literal
 from delpasp.language.reader import MAX_ERRORS
 from delpasp.language.source import Source

@@ -1,0 +1,1 @@
+"""Batches of queries, in several processes or on a Dask cluster."""

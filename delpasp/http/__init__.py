@@ -1,0 +1,1 @@
+"""An expert over HTTP: the server and its client."""

@@ -1,1 +1,0 @@
-"""Work beyond one process: batches on many workers, and an expert over HTTP."""

@@ -1,0 +1,1 @@
+"""Text, pictures, pages and exports."""

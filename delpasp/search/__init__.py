@@ -1,0 +1,1 @@
+"""All that makes warrant quick. Nothing here changes an answer."""

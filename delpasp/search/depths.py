@@ -1,0 +1,75 @@
+"""The part of a large support that holds its shallow derivations. In a graph, those are the nearly shortest paths.
+
+The depth of a derivation is the number of defeasible rules along its longest branch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+from delpasp.search.supports import Supports
+
+
+class Shallow(NamedTuple):
+    rules: list[int]
+    is_whole: bool
+    """No rule was left out for being too deep."""
+
+
+class Depths:
+    def __init__(self, supports: Supports) -> None:
+        self._supports = supports
+        self._cone = supports.cone
+        self._least: dict[int, int] = {}
+
+    def least(self, claim: int) -> int:
+        """The depth of the shallowest derivation of a derivable claim."""
+        if claim not in self._least:
+            self._measure(claim)
+        return self._least[claim]
+
+    def _through(self, rule: int) -> int:
+        return max(map(self._least.__getitem__, self._cone.needs[rule]), default=0) + (not self._cone.strict[rule])
+
+    def _measure(self, claim: int) -> None:
+        """Dijkstra's algorithm, as Knuth extended it to rules with several premises."""
+        cone, least, viable = self._cone, self._least, self._supports.viable
+        users: dict[int, list[int]] = {}
+        unknown: dict[int, int] = {}
+        for rule in cone.backward([claim], lambda literal: () if literal in least else viable[literal]):
+            parts = [part for part in cone.needs[rule] if part not in least]
+            unknown[rule] = len(parts)
+            for part in parts:
+                users.setdefault(part, []).append(rule)
+        heap = [(self._through(rule), cone.head[rule]) for rule, count in unknown.items() if not count]
+        heapify(heap)
+        while heap:
+            depth, literal = heappop(heap)
+            if literal not in least:
+                least[literal] = depth
+                for rule in users.get(literal, ()):
+                    unknown[rule] -= 1
+                    if not unknown[rule] and cone.head[rule] not in least:
+                        heappush(heap, (self._through(rule), cone.head[rule]))
+
+    def shallow(self, claim: int, bound: int, is_open: Callable[[int], bool]) -> Shallow:
+        """The open rules of every derivation that is no deeper than the bound."""
+        cone = self._cone
+        self.least(claim)
+        rules, is_whole = [], True
+        heap, seen = [(0, claim)], set()
+        while heap:
+            above, literal = heappop(heap)
+            if literal in seen:
+                continue
+            seen.add(literal)
+            for rule in filter(is_open, self._supports.viable[literal]):
+                if above + self._through(rule) > bound:
+                    is_whole = False
+                    continue
+                rules.append(rule)
+                for part in cone.needs[rule]:
+                    heappush(heap, (above + (not cone.strict[rule]), part))
+        return Shallow(self._supports.firing(claim, rules), is_whole)
