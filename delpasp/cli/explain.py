@@ -41,7 +41,7 @@ def explain(
     **options: Any,
 ) -> None:
     """Say why a query has its answer."""
-    from delpasp.explain import explanation
+    from delpasp.render import explanation
 
     if as_json and format not in (None, "json"):
         raise click.UsageError(f"--json and --format {format} ask for different things; give one of them")

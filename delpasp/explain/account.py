@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from delpasp.dialectics.arguments import BATCH, Arg
 from delpasp.engine.dispute import Answer, Criteria, Dispute
 from delpasp.engine.excerpts import Bounds, bounded_tree, is_unchallenged, room_for
-from delpasp.explain.cards import Names
 from delpasp.explain.citations import steps_to
 from delpasp.explain.gaps import Lack, what_lacks
+from delpasp.explain.names import Names
 from delpasp.explain.reasons import Attack, Reason, Reasons
 from delpasp.explain.suggestions import nearest_names
 from delpasp.knowledge.program import Program

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from delpasp.dialectics.lines import Condition
 from delpasp.engine.dispute import Answer
 from delpasp.engine.excerpts import Rejected
 from delpasp.engine.trees import ROOT
 from delpasp.explain.account import Account, Side
-from delpasp.explain.cards import why_excluded
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack, Miss
+from delpasp.explain.names import Names
 from delpasp.explain.reasons import Attack
 from delpasp.explain.wording import counted, listed
 from delpasp.knowledge.program import signature
@@ -151,6 +152,15 @@ def _rejected(
     elif attack not in told:
         yield Sentence(f"Too weak: {words}, but does not defeat it.", indent)
     yield from _reason(account, attack, indent + 1, told)
+
+
+def why_excluded(rejected: Rejected, names: Names) -> str:
+    earlier = listed(names[argument] for argument in rejected.earlier)
+    if rejected.condition is Condition.BLOCKING:
+        return "a blocking defeater cannot answer a blocking one"
+    if rejected.condition is Condition.REPEATS:
+        return f"its rules are already in the line, in {earlier}"
+    return f"it is not coherent with {earlier}, on its own side"
 
 
 def _lack(account: Account, lack: Lack) -> Iterator[Sentence]:

@@ -13,13 +13,14 @@ from importlib.resources import files
 from delpasp.engine.excerpts import Bounds, bounded_tree
 from delpasp.engine.trees import kind_of
 from delpasp.errors import printable
-from delpasp.explain.cards import Card, Names, legend
-from delpasp.explain.changes import LEVELS, Difference, Standing, Version, difference
-from delpasp.explain.outline import outline
-from delpasp.explain.page import preformatted, whole_page
-from delpasp.explain.svg import KEY, DrawingError, to_svg
-from delpasp.explain.tree import Tree
+from delpasp.explain.names import Names
 from delpasp.explain.wording import counted
+from delpasp.render.cards import Card, legend
+from delpasp.render.changes import LEVELS, Difference, Standing, Version, difference
+from delpasp.render.outline import outline
+from delpasp.render.page import preformatted, whole_page
+from delpasp.render.svg import KEY, DrawingError, to_svg
+from delpasp.render.tree import Tree
 from delpasp.session import dialogue
 from delpasp.session.dialogue import SHOWN, Record
 from delpasp.session.state import State, Step

@@ -9,8 +9,8 @@ import delpasp
 from delpasp.dialectics.lines import Condition
 from delpasp.engine.dispute import Dispute
 from delpasp.engine.excerpts import Bounds, bounded_tree
-from delpasp.explain.explanation import Tree, explain
 from delpasp.language.reader import read_query
+from delpasp.render.explanation import Tree, explain
 
 ROOMY = 100_000
 any_program = programs(any_ground) | programs(with_variables)

@@ -2,7 +2,7 @@
 
 import delpasp
 from benchmarks import families
-from delpasp.explain.explanation import explain
+from delpasp.render.explanation import explain
 
 
 def agent_for(clauses):

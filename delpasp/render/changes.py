@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from delpasp.engine.trees import ROOT
-from delpasp.explain.cards import Card, cards
-from delpasp.explain.tree import Tree
 from delpasp.explain.wording import counted, listed
 from delpasp.language.clauses import Argument
+from delpasp.render.cards import Card, cards
+from delpasp.render.tree import Tree
 
 Line = tuple[Argument, ...]
 

@@ -13,8 +13,8 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from delpasp.errors import DelpError
-from delpasp.explain.cards import Card, rule_lines
-from delpasp.explain.fitting import cells, fitted
+from delpasp.render.cards import Card, rule_lines
+from delpasp.render.fitting import cells, fitted
 
 _FONT = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 _ADVANCE = 0.62

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from delpasp.explain.cards import Card, rule_lines
-from delpasp.explain.fitting import fitted
+from delpasp.render.cards import Card, rule_lines
+from delpasp.render.fitting import fitted
 
 _WIDE = '%%{init: {"flowchart": {"wrappingWidth": 480}}}%%\n'
 """Labels come already broken into lines."""

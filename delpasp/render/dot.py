@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from delpasp.explain.cards import Card, legend
-from delpasp.explain.fitting import fitted
+from delpasp.render.cards import Card, legend
+from delpasp.render.fitting import fitted
 
 _LOOKS = {
     "U": 'style=filled, fillcolor="#e3f4e6"',

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from html import escape
 
 from delpasp.explain.account import Account
-from delpasp.explain.cards import cards
 from delpasp.explain.sentences import cut_notice, derivation, heading, passages
-from delpasp.explain.svg import KEY, to_svg
+from delpasp.render.cards import cards
+from delpasp.render.svg import KEY, to_svg
 
 _STYLE = """
 .delpasp { font-family: system-ui, sans-serif; line-height: 1.45; overflow-wrap: anywhere; }

@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from delpasp.engine.trees import ROOT
-from delpasp.explain.cards import Card, Names, cards, legend
-from delpasp.explain.dot import to_dot
-from delpasp.explain.mermaid import to_mermaid
-from delpasp.explain.outline import outline
-from delpasp.explain.page import preformatted, scrolling
-from delpasp.explain.records import argument_record, tree_record
-from delpasp.explain.svg import DrawingError, to_svg
+from delpasp.explain.names import Names
 from delpasp.language.clauses import Argument
+from delpasp.render.cards import Card, cards, legend
+from delpasp.render.dot import to_dot
+from delpasp.render.mermaid import to_mermaid
+from delpasp.render.outline import outline
+from delpasp.render.page import preformatted, scrolling
+from delpasp.render.records import argument_record, tree_record
+from delpasp.render.svg import DrawingError, to_svg
 
 if TYPE_CHECKING:
     import networkx

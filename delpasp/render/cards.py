@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from delpasp.dialectics.lines import Condition
-from delpasp.engine.excerpts import Bounds, Rejected
+from delpasp.engine.excerpts import Bounds
 from delpasp.engine.trees import ROOT
-from delpasp.explain.wording import counted, listed
+from delpasp.explain.names import Names
+from delpasp.explain.sentences import why_excluded
+from delpasp.explain.wording import counted
 from delpasp.language.clauses import Argument
 
 if TYPE_CHECKING:
     import networkx
-
-
-class Names(dict[Argument, str]):
-    """A1, A2 and so on, in the order in which arguments are first asked for."""
-
-    def __missing__(self, argument: Argument) -> str:
-        name = self[argument] = f"A{len(self) + 1}"
-        return name
-
-    def include(self, arguments: Iterable[Argument]) -> None:
-        for argument in arguments:
-            if argument not in self:
-                self.__missing__(argument)
 
 
 class Card(NamedTuple):
@@ -103,15 +91,6 @@ def _defeat(kind: str, point: Argument | None, target: Argument) -> str:
     if point is None:
         return f"{kind} defeater of an assumption"
     return f"{kind} defeater" if point.claim == target.claim else f"{kind} defeater at {point.claim}"
-
-
-def why_excluded(rejected: Rejected, names: Names) -> str:
-    earlier = listed(names[argument] for argument in rejected.earlier)
-    if rejected.condition is Condition.BLOCKING:
-        return "a blocking defeater cannot answer a blocking one"
-    if rejected.condition is Condition.REPEATS:
-        return f"its rules are already in the line, in {earlier}"
-    return f"it is not coherent with {earlier}, on its own side"
 
 
 def rule_lines(argument: Argument, most: int) -> list[str]:

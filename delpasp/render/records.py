@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from delpasp.engine.trees import ROOT
 from delpasp.explain.account import Account
-from delpasp.explain.cards import Names
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack
+from delpasp.explain.names import Names
 from delpasp.explain.reasons import Attack, Reason
 from delpasp.explain.sentences import cut_notice, passages
 from delpasp.knowledge.program import Program
