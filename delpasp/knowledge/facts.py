@@ -9,12 +9,15 @@ A *goal* is a literal with None for each argument that is still unknown.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from itertools import islice
+from itertools import islice, repeat
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from delpasp.language.terms import Lit
 from delpasp.limits import check_time
+
+if TYPE_CHECKING:
+    from delpasp.tables.table import Table
 
 Goal = tuple[Any, ...]
 Mode = tuple[bool, ...]
@@ -23,14 +26,6 @@ Mode = tuple[bool, ...]
 
 def mode_of(goal: Goal) -> Mode:
     return tuple([term is not None for term in goal])
-
-
-class Table(NamedTuple):
-    """Where a block of facts came from, if not from program text."""
-
-    name: str
-    arity: int
-    is_file: bool
 
 
 class Block:
@@ -75,10 +70,29 @@ class Block:
             self._indexes[mode] = key, index
         return self._indexes[mode]
 
+    def branching(self, mode: Mode) -> tuple[int, int]:
+        """How many rows there are, and how many different keys they have."""
+        return len(self.rows), len(self.index(mode)[1])
+
+
+def block_of(name: str, table: Table) -> Block:
+    """The facts that a table gives to the predicate with this signed name."""
+    facts = zip(repeat(name), *(column.terms() for column in table.columns), strict=False)
+    return Block({fact: number for fact, number in zip(facts, table.numbers, strict=False) if None not in fact}, table)
+
 
 def stacked(blocks: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
     """One more block. Those of one origin and like size are merged, so that there are only ever a few."""
-    alike = [other for other in blocks if other.table == block.table]
+    if block.table and block.table.is_file:
+        return (*blocks, block)
+    alike = [other for other in blocks if _origin(other) == _origin(block)]
+    others = [other for other in blocks if _origin(other) != _origin(block)]
     while alike and len(alike[-1].rows) <= 2 * len(block.rows):
-        block = Block({**block.rows, **alike.pop().rows}, block.table)
-    return (*(other for other in blocks if other.table != block.table), *alike, block)
+        earlier = alike.pop()
+        table = earlier.table and block.table and earlier.table.followed_by(block.table)
+        block = Block({**block.rows, **earlier.rows}, table)
+    return (*others, *alike, block)
+
+
+def _origin(block: Block) -> object:
+    return block.table and (block.table.name, block.table.arity, block.table.file)

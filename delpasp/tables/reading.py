@@ -6,19 +6,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import compress, repeat
-from operator import is_
-from types import NoneType
 from typing import Any, NamedTuple
 
 from delpasp.errors import DataError, Notice, Place, printable
-from delpasp.knowledge.facts import Block, Table
+from delpasp.knowledge.facts import Block, block_of
 from delpasp.language.parser import parse_literal
 from delpasp.language.source import composed
-from delpasp.language.terms import Lit
 from delpasp.limits import check_time
 from delpasp.tables import csv_tables, sqlite_tables
 from delpasp.tables.cells import Chunk, Column, Strays, value_chunks
+from delpasp.tables.columns import Column as Typed
+from delpasp.tables.table import Table
 
 
 class Loaded(NamedTuple):
@@ -34,26 +32,23 @@ def predicate_name(text: str) -> str:
     return str(literal[0])
 
 
-def gather(name: str, table: Table, chunks: Iterable[Chunk]) -> Loaded:
+def gather(name: str, label: str, file: str | None, chunks: Iterable[Chunk]) -> Loaded:
     """One fact for each row that has no empty cell."""
-    rows: dict[Lit, int] = {}
-    skipped: list[int] = []
+    rows: list[int] = []
+    terms: defaultdict[int, list[Any]] = defaultdict(list)
     strays: defaultdict[int, Strays] = defaultdict(Strays)
     for numbers, columns in chunks:
         check_time()
-        table = table._replace(arity=len(columns))
-        gaps: set[int] = set()
+        rows += numbers
         for position, column in enumerate(columns):
-            kinds = set(map(type, column))
-            if NoneType in kinds:
-                gaps.update(compress(numbers, map(is_, column, repeat(None))))
-            if table.is_file:
-                strays[position].see(numbers, column, kinds)
-        facts = zip(zip(repeat(name), *columns), numbers, strict=False)
-        rows.update((pair for pair in facts if pair[1] not in gaps) if gaps else facts)
-        skipped += sorted(gaps)
-    notices = [notice for column in strays.values() for notice in column.notices(table.name)]
-    return Loaded(name, Block(rows, table), [*_about_gaps(table.name, skipped), *notices])
+            terms[position] += column
+            if file:
+                strays[position].see(numbers, column, set(map(type, column)))
+    typed = [Typed(str(position + 1), column) for position, column in terms.items()]
+    table = Table(label, typed, rows, file and os.path.realpath(file))
+    skipped = sorted({rows[position] for column in typed for position in column.gaps()})
+    notices = [notice for column in strays.values() for notice in column.notices(label)]
+    return Loaded(name, block_of(name, table), [*_about_gaps(label, skipped), *notices])
 
 
 def _about_gaps(table: str, rows: list[int]) -> Iterator[Notice]:
@@ -79,8 +74,8 @@ def from_rows(predicate: str, rows: Iterable[Any]) -> Loaded:
     if not isinstance(rows, Set) and (isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable)):
         example = "its items()" if isinstance(rows, Mapping) else "a list of tuples"
         raise DataError(f"the rows of {name} cannot be of type {type(rows).__name__}; give {example}")
-    table = Table(f"<rows of {name}>", -1, is_file=False)
-    return gather(name, table, value_chunks(table.name, rows, _python_text))
+    label = f"<rows of {name}>"
+    return gather(name, label, None, value_chunks(label, rows, _python_text))
 
 
 def from_file(predicate: str, location: str, header: bool = True, encoding: str | None = None) -> Loaded:
@@ -94,8 +89,8 @@ def from_file(predicate: str, location: str, header: bool = True, encoding: str 
     if sqlite_tables.is_database(path):
         table, _, columns = selection.partition(":")
         label = f"{path}:{table}" if table else path
-        return gather(name, Table(label, -1, True), sqlite_tables.chunks(path, label, table, _names(columns)))
-    return gather(name, Table(path, -1, True), csv_tables.chunks(path, _names(selection), header, encoding))
+        return gather(name, label, path, sqlite_tables.chunks(path, label, table, _names(columns)))
+    return gather(name, path, path, csv_tables.chunks(path, _names(selection), header, encoding))
 
 
 def _names(selection: str) -> list[str]:
