@@ -42,7 +42,7 @@ class Reading:
         while parser.tokens[parser.at] and len(self.errors) < MAX_ERRORS:
             check_time()
             try:
-                if (statement := parser.statement()) is not None:
+                for statement in parser.statement():
                     self.statements.append((statement, parser.span))
             except TimeLimitError:
                 raise

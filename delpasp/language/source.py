@@ -16,6 +16,7 @@ FilePath = str | os.PathLike[str]
 _MOST_MARKS = 100
 """A longer pile of accents on one letter is left as it is, because ordering it takes quadratic time."""
 _STRIDE = 4096
+_RULE_ARROW = r"[\w)] *(?:-<|<-|⤙|←) *[\w~]"
 
 
 def composed(text: str) -> str:
@@ -122,6 +123,30 @@ class Source:
                 self._shown[start] = text
         return Place(self.name, line, offset - start + 1, text)
 
+    def comment_above(self, offset: int) -> str:
+        """The words of the comment lines that end on the line before, if nothing else precedes the offset on its own.
+
+        A blank line ends the comment, and so does a rule that was commented out.
+        """
+        text, column = self._lines, self.place(offset).column
+        end = offset - column + 1
+        if not re.compile(r"\s*").fullmatch(text, end, offset):
+            return ""
+        lines: list[str] = []
+        while end:
+            start = text.rfind("\n", 0, end - 1) + 1
+            line = text[start:end].strip()
+            if line.endswith("*/") and not line.startswith("%") and (opener := text.rfind("/*", 0, end)) >= 0:
+                start = text.rfind("\n", 0, opener) + 1
+                line = text[start:end].strip()
+            is_comment = line.startswith("%") or (line.startswith("/*") and line.endswith("*/"))
+            if not is_comment or re.search(_RULE_ARROW, line):
+                break
+            lines += reversed(line.removeprefix("/*").removesuffix("*/").splitlines())
+            end = start
+        words = (line.strip().lstrip("%*").split() for line in reversed(lines))
+        return " ".join(word for line in words for word in line if len(word) < 3 or word.strip("%*-=_#"))
+
 
 class Span(NamedTuple):
     """Where a statement stands, from its first character to just after its dot."""
@@ -133,6 +158,11 @@ class Span(NamedTuple):
     @property
     def place(self) -> Place:
         return self.source.place(self.start)
+
+    @property
+    def comment(self) -> str:
+        """The comment just above the statement, on one line and without its marks, or else the empty text."""
+        return self.source.comment_above(self.start)
 
 
 def place_of(span: Span | None) -> Place | None:

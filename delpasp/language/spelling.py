@@ -21,7 +21,7 @@ _ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items() if
 def spell(term: Term) -> str:
     """The text of a term or a literal."""
     if type(term) is str:
-        return term if _is_bare(term) else _quote(term)
+        return term if _is_bare(term) else quote(term)
     if type(term) is Var:
         return repr(term)
     if not isinstance(term, tuple):
@@ -42,8 +42,8 @@ def _is_bare(text: str) -> bool:
     return is_name(text) and not starts_variable(text) and composed(text) == text
 
 
-def _quote(text: str) -> str:
-    """Text that reading would compose differently is escaped down to ASCII."""
+def quote(text: str) -> str:
+    """The text in double quotes. Text that reading would compose differently is escaped down to ASCII."""
     if not text.isprintable() or '"' in text or "\\" in text:
         text = "".join([_ESCAPED.get(one) or (one if one.isprintable() else _code(one)) for one in text])
     if composed(text) != text:

@@ -76,6 +76,11 @@ class TermParser:
         return word
 
     def literal(self) -> Lit:
+        name = self.predicate()
+        return (name, *self.terms(")", 0)) if self.take("(") else (name,)
+
+    def predicate(self) -> str:
+        """The name that starts a literal, with its sign."""
         sign = "~" if self.take("~") else ""
         hint = "negate it with `~`" if self.tokens[self.at] in ("-", "!") else ""
         name = self.name("a literal, such as flies(tina) or ~flies(X)", hint)
@@ -84,7 +89,7 @@ class TermParser:
             self.fail(f"`{name}` is a reserved word, and cannot start a literal; {hint}", self.at - 1)
         if name == "is":
             self.fail("`is` is a built-in, written as `Y is X + 1`; choose another name for a predicate", self.at - 1)
-        return (sign + name, *self.terms(")", 0)) if self.take("(") else (sign + name,)
+        return sign + name
 
     def terms(self, closer: str, depth: int) -> list[Term]:
         self._check_nesting(depth)
@@ -118,7 +123,7 @@ class TermParser:
         if token[:1] in DIGITS:
             return self._number()
         if token[:1] in ('"', "'"):
-            return self._quoted()
+            return self.quoted()
         if self.take("["):
             return (LIST,) if self.take("]") else (LIST, *self.terms("]", depth + 1))
         word = self.name('a term, such as tina, X, 0.5 or "some text"')
@@ -144,7 +149,7 @@ class TermParser:
         except LimitError as error:
             self.fail(error.message, self.at - 1, type(error))
 
-    def _quoted(self) -> str:
+    def quoted(self) -> str:
         token = self.tokens[self.at]
         if not re.fullmatch(QUOTED, token):
             self.fail(advice.UNCLOSED_QUOTE)
