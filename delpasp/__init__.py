@@ -23,7 +23,8 @@ from delpasp.queries import Result
 
 if TYPE_CHECKING:
     from delpasp.consultation import Outcome, Session, consult
-    from delpasp.explain.explanation import Explanation, Tree
+    from delpasp.render.explanation import Explanation
+    from delpasp.render.tree import Tree
     from delpasp.session.moves import Move, Strategy
     from delpasp.session.state import Change, State, Status, Step
     from delpasp.session.transcript import Transcript, load_transcript
@@ -31,7 +32,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _ON_DEMAND = {
-    "explain.explanation": ("Explanation", "Tree"),
+    "render.explanation": ("Explanation",),
+    "render.tree": ("Tree",),
     "consultation": ("Outcome", "Session", "consult"),
     "session.moves": ("Move", "Strategy"),
     "session.state": ("Change", "State", "Status", "Step"),

@@ -33,7 +33,7 @@ from delpasp.limits import check_time, time_limit, within_time
 from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
-    from delpasp.explain.explanation import Tree
+    from delpasp.render.tree import Tree
     from delpasp.tables.reading import Loaded
 
 
@@ -129,7 +129,7 @@ class Agent:
     def tree(self, argument: Argument | str, *, timeout: float | None = None) -> Tree:
         """The full, marked dialectical tree of one of the agent's arguments."""
         from delpasp.engine.trees import full_tree
-        from delpasp.explain.explanation import Tree
+        from delpasp.render.tree import Tree
 
         wanted = parse_argument(argument) if isinstance(argument, str) else argument
         if not isinstance(wanted, Argument):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _SHOWN = 100
 
@@ -78,6 +78,10 @@ class DataError(ProgramError):
     """A file or table that cannot be read or written."""
 
 
+class FileChangedError(DataError):
+    """An agent's file has changed since it was read, so saving over it would lose that change."""
+
+
 class LimitError(DelpError):
     """A limit on time or size was reached. The agent stays usable."""
 
@@ -88,3 +92,9 @@ class TimeLimitError(LimitError):
 
 class ExpertError(DelpError):
     """An expert that cannot be reached, or whose replies break the protocol."""
+
+
+def expect(value: object, kinds: Any, wanted: str) -> None:
+    """Refuse an argument of the wrong type. `kinds` is what `isinstance` takes, and `wanted` says it in words."""
+    if not isinstance(value, kinds):
+        raise ProgramError(f"expected {wanted}, not {type(value).__name__}: {printable(f'{value!r:.60}')}")

@@ -15,7 +15,7 @@ from delpasp.language.terms import Lit, is_ground, match
 from delpasp.limits import time_limit
 
 if TYPE_CHECKING:
-    from delpasp.explain.explanation import Explanation
+    from delpasp.render.explanation import Explanation
 
 
 def as_literal(literal: str | Lit) -> Lit:
@@ -71,7 +71,7 @@ class Result:
 
     def explain(self, full: bool = False, *, limit: int | None = None, timeout: float | None = None) -> Explanation:
         """Why: the part of the trees that proves the answer, or with `full` all of them, up to `limit` nodes."""
-        from delpasp.explain.explanation import explain
+        from delpasp.render.explanation import explain
 
         with time_limit(timeout):
             return explain(self._program, self._criteria, self.literal, self.answer, full, limit)

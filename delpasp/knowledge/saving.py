@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
-from delpasp.errors import DataError, printable
+from delpasp.knowledge.outputs import write_file as write_file
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Prefer, Statement, write
 from delpasp.language.reader import read_statements
-from delpasp.language.source import FilePath, Source, Span
+from delpasp.language.source import Source, Span
 
 
 def to_text(program: Program, *, tables: bool | None = None, canonical: bool = False) -> str:
@@ -72,34 +71,3 @@ def _without(text: str, spans: list[tuple[int, int]]) -> str:
             pieces.append(text[done:start])
         done = after
     return "".join([*pieces, text[done:]])
-
-
-def write_file(path: FilePath, text: str, encoding: str | None = None) -> None:
-    """Replace the file, keeping its permissions. A failure leaves it as it was."""
-    import shutil
-    from contextlib import suppress
-
-    name = printable(os.fspath(path))
-    target = os.path.realpath(path)
-    draft = f"{target}.{os.urandom(6).hex()}.tmp"
-    try:
-        data = text.encode(encoding or "utf-8", "surrogateescape")
-        if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe, which cannot be replaced
-            with open(path, "wb") as file:
-                file.write(data)
-            return
-        with open(draft, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    except UnicodeEncodeError as error:
-        lacking = error.object[error.start]
-        raise DataError(f"cannot write {name}: {encoding} has no {lacking!r}; convert the file to UTF-8") from None
-    except OSError as error:
-        raise DataError(f"cannot write {name}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
