@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from delpasp.asp.solver import Atom, Model, Solver, solve
@@ -27,34 +27,53 @@ class Region(NamedTuple):
     holds: int | None = None
 
 
-def _clashes(cone: Cone, literals: Numbering) -> Iterator[str]:
-    for literal, number in literals.items():
-        if literal ^ 1 in literals:
-            if literals[literal ^ 1] > number:
-                yield f"opposite({number},{literals[literal ^ 1]})."
-        elif cone.given[literal ^ 1]:
-            yield f"refuted({number})."
+Names = Mapping[int, object]
+"""What each literal or rule is called in the facts. It gives a name to whatever it is asked about."""
+
+
+def _rule_facts(cone: Cone, role: str, rules: Iterable[int], literals: Names, names: Names) -> Iterator[str]:
+    """Rules in a role, such as `strict`. A rule's body is written when the rule is first named."""
+    for rule in rules:
+        is_new = rule not in names
+        name = names[rule]
+        yield f"{role}({name},{literals[cone.head[rule]]})."
+        if is_new:
+            yield from [f"body({name},{literals[part]})." for part in cone.needs[rule]]
+            if not cone.strict[rule]:
+                yield f"defeasible({name})."
+
+
+def _clash_facts(cone: Cone, literals: Names) -> Iterator[str]:
+    """How the literals that have been named so far contradict each other, or Π."""
+    seen = set()
+    for literal, name in literals.items():
+        seen.add(literal)
+        if literal ^ 1 not in literals:
+            if cone.given[literal ^ 1]:
+                yield f"refuted({name})."
+        elif literal ^ 1 not in seen:
+            yield f"opposite({name},{literals[literal ^ 1]})."
+
+
+def argument_facts(
+    cone: Cone, rules: Sequence[int], consequences: Sequence[int], literals: Names, names: Names
+) -> list[str]:
+    """The input of `arguments.lp`, less the claim: the rules to choose from, and the strict rules that lead on."""
+    facts = [*_rule_facts(cone, "rule", rules, literals, names)]
+    facts += _rule_facts(cone, "strict", consequences, literals, names)
+    for rule in rules:
+        facts += [f"assumes({names[rule]},{literals[one]})." for one in cone.assumed[rule] if one in literals]
+    return [*facts, *_clash_facts(cone, literals)]
 
 
 class ArgumentProblem:
     """`arguments.lp` for a claim, the rules that may derive it, and the strict rules that lead on from those."""
 
     def __init__(self, cone: Cone, claim: int, rules: Sequence[int], consequences: Sequence[int]) -> None:
-        self.literals, self.rules = literals, numbers = Numbering(), Numbering()
-        facts = [f"claim({literals[claim]})."]
-        for name, group in (("rule", rules), ("strict", consequences)):
-            for rule in group:
-                is_new = rule not in numbers
-                number = numbers[rule]
-                facts.append(f"{name}({number},{literals[cone.head[rule]]}).")
-                if is_new:
-                    facts += [f"body({number},{literals[part]})." for part in cone.needs[rule]]
-                    if not cone.strict[rule]:
-                        facts.append(f"defeasible({number}).")
-        for rule in rules:
-            facts += [f"assumes({numbers[rule]},{literals[one]})." for one in cone.assumed[rule] if one in literals]
-        self.facts = "".join([*facts, *_clashes(cone, literals)])
-        self._by_number = list(numbers)
+        self.literals, self.rules = Numbering(), Numbering()
+        self.facts = f"claim({self.literals[claim]})."
+        self.facts += "".join(argument_facts(cone, rules, consequences, self.literals, self.rules))
+        self._by_number = list(self.rules)
 
     def decode(self, model: Model) -> frozenset[int]:
         return frozenset(map(self._by_number.__getitem__, model))
@@ -107,10 +126,8 @@ def attackers(cone: Cone, point: Iterable[int], candidates: Sequence[int], rules
     """`attacks.lp`: the candidates that disagree with a point and its consequences, through these strict rules."""
     literals = Numbering()
     facts = [*(f"point({literals[one]})." for one in point), *(f"candidate({literals[one]})." for one in candidates)]
-    for number, rule in enumerate(rules):
-        facts.append(f"strict({number},{literals[cone.head[rule]]}).")
-        facts += [f"body({number},{literals[part]})." for part in cone.needs[rule]]
-    found = {model[0] for model in solve(("attacks",), "".join([*facts, *_clashes(cone, literals)]), 0)}
+    facts += _rule_facts(cone, "strict", rules, literals, Numbering())
+    found = {model[0] for model in solve(("attacks",), "".join([*facts, *_clash_facts(cone, literals)]), 0)}
     return [one for one in candidates if literals[one] in found]
 
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from delpasp import stats
 from delpasp.limits import check_time
+from delpasp.watchdog import watched
 
 T = TypeVar("T")
 Model = tuple[int, ...]
@@ -104,34 +105,9 @@ class Solver:
         check_time()
         start = time.perf_counter()
         try:
-            return work() if is_quick else self._watched(work)
+            return work() if is_quick else watched(work, self._control.interrupt)
         finally:
             stats.seconds["clingo"] += time.perf_counter() - start
-
-    def _watched(self, work: Callable[[], T]) -> T:
-        import threading
-
-        results: list[T] = []
-        errors: list[Exception] = []
-
-        def attempt() -> None:
-            try:
-                results.append(work())
-            except Exception as error:
-                errors.append(error)
-
-        thread = threading.Thread(target=attempt, daemon=True)
-        thread.start()
-        try:
-            while thread.is_alive():
-                thread.join(0.02)
-                check_time()
-        except BaseException:
-            self._control.interrupt()  # Grounding cannot be stopped; it ends by itself, and nobody waits for it.
-            raise
-        if errors:
-            raise errors[0]
-        return results[0]
 
 
 def solve(encodings: tuple[str, ...], facts: str, limit: int, options: tuple[str, ...] = ()) -> Sequence[Model]:

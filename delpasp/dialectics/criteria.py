@@ -87,6 +87,9 @@ class Comparison:
         }
         return tests[criterion]
 
+    def specificity(self, criterion: str) -> Specificity:
+        return self.plain if criterion == "specificity" else self.with_tokens
+
     def prefers(self, a: Arg, b: Arg) -> bool:
         """Whether a > b."""
         return bool(self.beats(Family.of(a), Family.of(b)))

@@ -20,6 +20,10 @@ class Defeat(NamedTuple):
     is_proper: bool
     point: Arg | None
 
+    @property
+    def kind(self) -> str:
+        return "proper" if self.is_proper else "blocking"
+
 
 class Defeats:
     def __init__(self, arguments: Arguments, comparison: Comparison) -> None:

@@ -97,6 +97,13 @@ class Line:
         side.shrink(size)
         return blamed
 
+    def to_blame(self, attacker: Arg, exclusion: Exclusion) -> list[Arg]:
+        """The arguments of the line that hold an excluded attacker's rules, or that it is not coherent with."""
+        arguments = [move.attacker for move in self.moves]
+        if exclusion.condition is Condition.REPEATS:
+            return [one for one in arguments if attacker.rules <= one.rules][:1]
+        return [one for one in arguments[len(self) % 2 :: 2] if one.rules & (exclusion.rules - attacker.rules)]
+
     def side_uses(self, position: int, rule: int) -> bool:
         return any((position - other) % 2 == 0 for other in self._positions.get(rule, ()))
 

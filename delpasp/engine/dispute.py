@@ -1,98 +1,239 @@
-"""The definitions put together for one program, up to the four answers."""
+"""The one door to arguments, comparison, defeat, lines and warrant. It speaks in literals, clauses and arguments.
+
+>>> import delpasp
+>>> dispute = Dispute(delpasp.parse("a. b. p -< a. ~p -< a, b.").program)
+>>> (pro,), (con,) = dispute.arguments_for(("p",)), dispute.arguments_for(("~p",))
+>>> dispute.compare(con, pro), dispute.defeat(con, pro).kind, str(dispute.answer(("p",)))
+('>', 'proper', 'no')
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from delpasp.dialectics.arguments import Arg, Arguments, Search
-from delpasp.dialectics.criteria import Comparison, Criterion, as_arg, as_argument
-from delpasp.dialectics.defeat import Defeat, Defeats
-from delpasp.dialectics.lines import Line
-from delpasp.grounding.cone import Cone, Derivable, Memo
-from delpasp.grounding.grounder import Grounder
+from delpasp.dialectics.answers import Answer
+from delpasp.dialectics.arguments import Arg
+from delpasp.dialectics.criteria import Criterion
+from delpasp.dialectics.lines import Condition
+from delpasp.dialectics.marking import ROOT
+from delpasp.engine import derivations
+from delpasp.engine.derivations import Clash
+from delpasp.engine.evidence import Evidence, as_evidence
+from delpasp.engine.graphs import defeat_graph, marked_tree
+from delpasp.engine.nodes import Cursor, Node, Rejected, Survey
+from delpasp.errors import ProgramError
+from delpasp.grounding.builtins import STRANGERS
+from delpasp.grounding.consistency import behind_clash, clashes_after, generalised
+from delpasp.grounding.proofs import Usable
 from delpasp.knowledge.program import Program
-from delpasp.language.clauses import Argument
-from delpasp.language.terms import Lit, Term
-from delpasp.search.regions import Learner
-from delpasp.search.warrant import Warrant
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.terms import Lit, Term, is_ground
+from delpasp.search.arena import Arena, Criteria
 
-Criteria = Sequence[str | Criterion] | None
-"""None stands for the program's own."""
+if TYPE_CHECKING:
+    import networkx
+
+__all__ = [
+    "ROOT",
+    "Answer",
+    "Clash",
+    "Condition",
+    "Criteria",
+    "Criterion",
+    "Dispute",
+    "Edge",
+    "Evidence",
+    "Node",
+    "Rejected",
+    "Survey",
+    "Usable",
+    "generalised",
+    "marked_tree",
+]
 
 
-class Answer(StrEnum):
-    YES = "yes"
-    NO = "no"
-    UNDECIDED = "undecided"
-    UNKNOWN = "unknown"
+class Edge(NamedTuple):
+    """How one argument defeats another."""
+
+    kind: str
+    """proper or blocking."""
+    point: Argument | None
+    """The sub-argument at which that is decided, or None if an assumption is denied."""
 
 
 class Dispute:
     """Reasoning about one program, with everything found so far. After an exception, start with a new one.
 
-    `terms` are those of the query, which unbound variables range over too.
+    `terms` are those of the query, which unbound variables range over too. Where a method takes `usable`, it uses only
+    the clauses that pass that test.
     """
 
     def __init__(self, program: Program, criteria: Criteria = None, terms: Iterable[Term] = ()) -> None:
-        self.cone = Cone(Grounder(program, terms))
-        self.arguments = Arguments(self.cone)
-        self.comparison = Comparison(self.cone, program.policy.criteria if criteria is None else criteria)
-        self.defeats = Defeats(self.arguments, self.comparison)
-        self.warrant = Warrant(self.arguments, self.defeats, Learner(self.arguments, self.comparison, self.defeats))
-        self.shown: Memo[Arg, Argument] = Memo(lambda argument: as_argument(self.cone, argument))
-        """Each argument as users see it."""
-        self._uncontested = Derivable(self.cone, self._uncontested_rules)
+        self.program, self.terms = program, tuple(terms)
+        self.criteria: Sequence[str | Criterion] = program.policy.criteria if criteria is None else criteria
+        self._arena = Arena(program, criteria, self.terms)
+        self._cone = self._arena.cone
+        self._cursor = Cursor(self._arena)
 
-    @property
-    def program(self) -> Program:
-        return self.cone.grounder.program
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._arena, name)
+
+    @classmethod
+    def for_any_query(cls, program: Program) -> Dispute:
+        """Unbound variables also take stand-ins for the terms that a query could bring; see `generalised`."""
+        return cls(program, None, STRANGERS)
+
+    @classmethod
+    def for_every_term(cls, program: Program) -> Dispute:
+        """Unbound variables take only those stand-ins, so that what holds here holds for every term."""
+        dispute = cls.for_any_query(program)
+        dispute._cone.grounder.range_over(STRANGERS)
+        return dispute
+
+    def _arg(self, argument: Argument) -> Arg:
+        found = self._arena.found[argument]
+        if found is None:
+            raise ProgramError(f"{argument} is not an argument of this agent; take one from arguments()")
+        return found
+
+    # Literals
 
     def answer(self, literal: Lit) -> Answer:
-        claim = self.cone.number(literal)
-        if self.cone.given[claim ^ 1]:
-            return Answer.NO
-        if self.is_warranted(claim):
-            return Answer.YES
-        if self.is_warranted(claim ^ 1):
-            return Answer.NO
-        return Answer.UNDECIDED if self.is_argued(claim) or self.program.mentions(literal) else Answer.UNKNOWN
+        return self._arena.answer(literal)
 
-    def is_warranted(self, claim: int) -> bool:
-        """Whether some argument for the claim is marked U at the root of its own tree."""
-        if self.cone.given[claim] or self._uncontested(claim):
-            return True
-        return any(self.undefeated(self.line(), claim))
+    def warrants(self, literal: Lit) -> bool:
+        return self._arena.is_warranted(self._cone.number(literal))
 
-    def is_argued(self, claim: int) -> bool:
-        """Whether there is an argument for the claim or against it."""
-        return any(any(self.arguments.pools[one]) for one in (claim, claim ^ 1))
+    def is_strict(self, literal: Lit) -> bool:
+        """Whether the facts and strict rules alone derive it."""
+        return self._cone.given[self._cone.number(literal)]
 
-    def _uncontested_rules(self, literal: int) -> Sequence[int]:
-        """Rules that nothing can attack. What they derive is warranted, whichever of its arguments one would pick."""
-        cone, derivable = self.cone, self.arguments.derivable
-        rules = self.arguments.usable(literal)
-        if not rules or cone.uses[literal] or (cone.rules[literal ^ 1] and derivable(literal ^ 1)):
-            return ()
-        return [rule for rule in rules if not (cone.assumed[rule] and any(map(derivable, cone.assumed[rule])))]
+    def derivable(self, pattern: Lit) -> Iterator[Lit]:
+        """The instances of a literal that some rules derive, coherently or not, unless Π refutes those rules."""
+        for literal in [pattern] if is_ground(pattern) else self._cone.grounder.derivable(pattern):
+            if self.is_strict(literal) or self._arena.arguments.derivable(self._cone.number(literal)):
+                yield literal
 
-    def line(self, root: Arg | None = None) -> Line:
-        return Line(self.cone, root)
+    def universe(self) -> Collection[Term]:
+        """The terms that unbound variables range over."""
+        return self._cone.grounder.universe()
 
-    def extensions(self, line: Line) -> Iterator[Defeat]:
-        """The children of the line's last argument. The line must be as it was whenever the next is asked for."""
-        return (defeat for defeat in self.defeats.defeaters(line.last) if not line.excludes(defeat))
+    # Arguments
 
-    def undefeated(self, line: Line, claim: int, by_size: bool = False) -> Iterator[Defeat]:
-        """The arguments for a claim that extend the line, or start an empty one, and are marked U there."""
-        return self.warrant.undefeated(line, Search(self.arguments.pools[claim]), by_size)
+    def arguments_for(self, claim: Lit) -> Iterator[Argument]:
+        """Each is found when it is asked for."""
+        return map(self._arena.shown.__getitem__, self._arena.arguments.pools[self._cone.number(claim)])
 
-    def deniers(self, line: Line) -> Iterator[Defeat]:
-        """The children of the line's last argument that are marked U."""
-        for claim in self.defeats.attacks[line.last]:
-            yield from self.undefeated(line, claim)
+    def is_argument(self, argument: Argument) -> bool:
+        return self._arena.found[argument] is not None
 
-    def find(self, argument: Argument) -> Arg | None:
-        """The argument in this cone's numbers, or None if it is not an argument of this program."""
-        found = as_arg(self.cone, argument)
-        return found if found and self.arguments.is_argument(found) else None
+    def sources(self, argument: Argument) -> list[Clause]:
+        """The program's own rules of which an argument's rules are instances."""
+        return [source for rule in sorted(self._arg(argument).rules) for source in self._cone.sources[rule]]
+
+    # Comparison
+
+    def compare(self, first: Argument, second: Argument) -> str:
+        """`>`, `<`, or `=` if they are unrelated."""
+        prefers, a, b = self._arena.comparison.prefers, self._arg(first), self._arg(second)
+        return ">" if prefers(a, b) else "<" if prefers(b, a) else "="
+
+    def deciding_test(self, first: Argument, second: Argument) -> str | None:
+        """#prefer, priority, specificity, factual, more_specific or a criterion's class; None if nothing decides."""
+        return self._arena.comparison.deciding_test(self._arg(first), self._arg(second))
+
+    def evidence(self, test: str, argument: Argument) -> list[Evidence]:
+        """What an argument rests on directly, as `specificity` or `more_specific` sees it."""
+        found = self._arg(argument)
+        return as_evidence(self._cone, found, self._arena.comparison.specificity(test).activations[found].evidence)
+
+    def counter_example(self, test: str, first: Argument, second: Argument) -> list[Evidence] | None:
+        """Evidence that is enough for the first and not for the second. None if the first is at least as specific."""
+        specificity, a, b = self._arena.comparison.specificity(test), self._arg(first), self._arg(second)
+        parts = specificity.counter_example(specificity.activations[a], specificity.activations[b])
+        return None if parts is None else as_evidence(self._cone, a, parts)
+
+    # Defeat
+
+    def points(self, claim: Lit, target: Argument) -> list[Argument]:
+        """The sub-arguments of the target whose claims disagree with this one."""
+        points = self._arena.defeats.points(self._cone.number(claim), self._arg(target))
+        return [self._arena.shown[point] for point in points]
+
+    def denies_assumption(self, claim: Lit, target: Argument) -> bool:
+        return self._arena.defeats.denies_assumption(self._cone.number(claim), self._arg(target))
+
+    def defeat(self, attacker: Argument, target: Argument) -> Edge | None:
+        """None if it is no defeater, or if either is no argument."""
+        first, second = self._arena.found[attacker], self._arena.found[target]
+        move = self._arena.defeats.defeat(first, second) if first and second else None
+        return move and Edge(move.kind, move.point and self._arena.shown[move.point])
+
+    def defeat_graph(self, claims: Iterable[Lit], limit: int) -> networkx.DiGraph[int]:
+        """The arguments for the claims, their defeaters, and theirs in turn, from 1. Edges lead to the defeated."""
+        return defeat_graph(self._arena, list(map(self._cone.number, claims)), limit)
+
+    # Lines and trees
+
+    def root(self, argument: Argument) -> Node:
+        return self._cursor.root(self._arg(argument))
+
+    def follow(self, line: Iterable[Argument]) -> Node | None:
+        """The node at the end of a line, or None if it is no line of this program."""
+        first, *others = line
+        node = self.root(first) if self.is_argument(first) else None
+        for argument in others:
+            child = node and node.reply(argument)
+            node = child if isinstance(child, Node) else None
+        return node
+
+    def undefeated_roots(self, claim: Lit) -> Iterator[Node]:
+        """The arguments that warrant a claim, in the order that is quickest to find."""
+        number = self._cone.number(claim)
+        return self._cursor.nodes(None, lambda line: self._arena.undefeated(line, number), are_undefeated=True)
+
+    def smallest_undefeated_roots(self, claim: Lit, usable: Usable = None) -> Iterator[Node]:
+        """The same with the fewest rules first. `usable` is applied to their rules and their direct evidence."""
+        return self._cursor.smallest_undefeated(None, [self._cone.number(claim)], usable)
+
+    def full_tree(self, argument: Argument) -> networkx.DiGraph[int]:
+        """The marked dialectical tree of an argument: a child for every extension of every line."""
+        return marked_tree(self.root(argument), Node.children)[0]
+
+    # The clauses behind things, each after those that it needs
+
+    def derivation(self, argument: Argument, usable: Usable = None) -> list[Clause] | None:
+        """The rules, facts and strict rules of an argument. For what Π derives alone, give an argument of no rules."""
+        return derivations.derivation(self._cone, argument, usable)
+
+    def support(self, argument: Argument, usable: Usable = None) -> list[Clause] | None:
+        """Only the facts and strict rules among them."""
+        clauses = self.derivation(argument, usable)
+        return clauses and [clause for clause in clauses if clause.strict]
+
+    def disagreement(self, first: Lit, second: Lit, usable: Usable = None) -> Clash | None:
+        """How Π and two literals give a complementary pair."""
+        return derivations.disagreement(self._cone, first, second, usable)
+
+    def incoherence(self, arguments: Iterable[Argument], usable: Usable = None) -> Clash | None:
+        """How Π makes the rules of some arguments incoherent together. The program need not have those rules."""
+        return derivations.incoherence(self._cone, arguments, usable)
+
+    def incoherent_derivation(self, literal: Lit) -> Clash | None:
+        """For a literal that is derivable and yet has no argument: one derivation, and how it is incoherent."""
+        return derivations.incoherent_derivation(self._arena, literal)
+
+    def redundancy(self, argument: Argument, usable: Usable = None) -> list[Clause] | None:
+        """The strict clauses that let a proper part of a coherent set of rules derive its claim."""
+        return derivations.redundancy(self._arena, argument, usable)
+
+    def contradictions(self, added: Iterable[Clause]) -> Iterator[list[Clause]]:
+        """The clauses behind each complementary pair that Π derives, if it had none before it gained these."""
+        return (behind_clash(self._cone, literal) for literal in clashes_after(self._cone, added))
+
+    def to_asp(self, claims: Iterable[Lit]) -> str:
+        """A program for clingo whose answer sets are the arguments for the claims."""
+        from delpasp.engine.asp_export import to_asp
+
+        return to_asp(self._arena, list(map(self._cone.number, claims)))

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from delpasp import stats
-from delpasp.engine.dispute import Answer, Criteria, Dispute
+from delpasp.dialectics.answers import Answer
 from delpasp.engine.footprints import Footprints
 from delpasp.engine.shapes import shape_of
 from delpasp.errors import LimitError, ProgramError
@@ -16,6 +16,7 @@ from delpasp.grounding.grounder import Grounder
 from delpasp.knowledge.program import Program
 from delpasp.language.terms import Lit, Term, Var, atom, complement, in_order, is_ground, subterms
 from delpasp.limits import check_time
+from delpasp.search.arena import Arena, Criteria
 
 _MAX_KEPT = 500_000
 """About so many literals are kept from earlier queries, or twice as many as the largest query needed."""
@@ -53,7 +54,7 @@ class Reasoner:
         self._hubs: set[Lit] = set()
         self._depends_on_all = False
         self._kept = 0
-        self._dispute: Dispute | None = None
+        self._arena: Arena | None = None
 
     def change(self, program: Program, facts: Collection[Lit] | None) -> None:
         """Move to a new version, which differs in these ground facts, or in anything at all if there are none."""
@@ -64,9 +65,9 @@ class Reasoner:
         if facts is None or self._depends_on_all or any(f[0] in self._absent or len(f) > _MAX_ARITY for f in facts):
             self._forget_everything()
         elif self._footprints.touch(goal for f in facts for goal in product(f[:1], *((t, None) for t in f[1:]))):
-            self._dispute = None
-        elif self._dispute:
-            self._dispute.cone.grounder.context.move_to(program, {fact[0] for fact in facts})
+            self._arena = None
+        elif self._arena:
+            self._arena.cone.grounder.context.move_to(program, {fact[0] for fact in facts})
 
     def finding(self, literal: Lit) -> Finding:
         """The answer to a ground query."""
@@ -74,19 +75,19 @@ class Reasoner:
         if known and self._footprints.is_fresh(known[1]):
             stats.counts["cached answers"] += 1
             return known[0]
-        dispute = self._start(literal)
+        arena = self._start(literal)
         try:
-            finding, is_costly = self._find(dispute, literal)
+            finding, is_costly = self._find(arena, literal)
         except BaseException:
-            self._dispute = None
+            self._arena = None
             raise
-        query = self._finish(dispute, is_costly)
+        query = self._finish(arena, is_costly)
         if query is not None and finding.is_argued:
             self._findings[literal] = finding, query
         return finding
 
-    def _find(self, dispute: Dispute, literal: Lit) -> tuple[Finding, bool]:
-        grounder = dispute.cone.grounder
+    def _find(self, arena: Arena, literal: Lit) -> tuple[Finding, bool]:
+        grounder = arena.cone.grounder
         if grounder.is_fact(literal):
             return _FACT, False
         shape = self._shape(grounder, literal)
@@ -94,8 +95,8 @@ class Reasoner:
         if finding:
             stats.counts["cached answers"] += 1
             return finding, False
-        answer = dispute.answer(literal)
-        finding = Finding(answer, answer in (Answer.YES, Answer.NO) or dispute.is_argued(dispute.cone.number(literal)))
+        answer = arena.answer(literal)
+        finding = Finding(answer, answer in (Answer.YES, Answer.NO) or arena.is_argued(arena.cone.number(literal)))
         if shape is not None and answer is not Answer.UNKNOWN and len(self._shapes) < _MAX_SHAPES:
             self._shapes[shape] = finding
         return finding, True
@@ -120,18 +121,18 @@ class Reasoner:
 
     def instances(self, pattern: Lit) -> list[Lit]:
         """The instances of a literal that could have an argument for or against them, in a fixed order."""
-        dispute = self._start(pattern)
-        grounder = dispute.cone.grounder
+        arena = self._start(pattern)
+        grounder = arena.cone.grounder
         try:
             found = dict.fromkeys(grounder.derivable(pattern))
             found.update(dict.fromkeys(map(complement, grounder.derivable(complement(pattern)))))
         except BaseException:
-            self._dispute = None
+            self._arena = None
             raise
         if grounder.context.size + len(grounder.context.read) < _MAX_KEPT // 4:
-            self._finish(dispute, is_costly=False)
+            self._finish(arena, is_costly=False)
         else:
-            self._dispute = None
+            self._arena = None
         return in_order(found)
 
     def atoms(self) -> Iterator[Lit]:
@@ -144,24 +145,24 @@ class Reasoner:
         for pattern in sorted(patterns, key=lambda pattern: (pattern[0], len(pattern))):
             yield from self.instances(pattern) if len(pattern) > 1 else [pattern]
 
-    def _start(self, query: Lit) -> Dispute:
-        """The dispute to use. Once unbound variables have ranged over one query's own terms, it suits no other's."""
-        dispute = self._dispute
-        if dispute:
-            grounder = dispute.cone.grounder
+    def _start(self, query: Lit) -> Arena:
+        """The arena to use. Once unbound variables have ranged over one query's own terms, it suits no other's."""
+        arena = self._arena
+        if arena:
+            grounder = arena.cone.grounder
             written = grounder.written_terms
             if written is None or _new_terms(query[1:], written) == _new_terms(grounder.terms, written):
                 grounder.terms = query[1:]
                 grounder.context.size = 0
-                return dispute
-        self._dispute = Dispute(self.program, self.criteria, query[1:])
-        self._dispute.cone.grounder.absent = self._absent
+                return arena
+        self._arena = Arena(self.program, self.criteria, query[1:])
+        self._arena.cone.grounder.absent = self._absent
         self._tables = 0
-        return self._dispute
+        return self._arena
 
-    def _finish(self, dispute: Dispute, is_costly: bool) -> int | None:
+    def _finish(self, arena: Arena, is_costly: bool) -> int | None:
         """Record what the query read, if it left anything behind that a later change could make wrong."""
-        grounder = dispute.cone.grounder
+        grounder = arena.cone.grounder
         read, tables = grounder.context.read, len(grounder.strict.tables) + len(grounder.defeasible.tables)
         self._depends_on_all = (
             self._depends_on_all or grounder.context.read_everything or grounder.written_terms is not None
@@ -169,7 +170,7 @@ class Reasoner:
         query = None
         if is_costly or tables != self._tables:
             query = self._footprints.record(read)
-            kept = len(self._footprints) + _ARGUMENT_WEIGHT * len(dispute.arguments.closures)
+            kept = len(self._footprints) + _ARGUMENT_WEIGHT * len(arena.arguments.closures)
             self._largest, self._kept, self._tables = max(self._largest, kept - self._kept), kept, tables
             if kept > _MAX_KEPT + 2 * self._largest:
                 self._forget_everything()
