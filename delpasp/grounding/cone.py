@@ -5,58 +5,18 @@ A literal's number and its complement's differ in the last bit, so `n ^ 1` is th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from delpasp import stats
+from delpasp.grounding.chaining import derive
 from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.memo import Memo
 from delpasp.grounding.tabling import Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement
 
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-class Memo(dict[K, V], Generic[K, V]):
-    """A dict that computes what it lacks."""
-
-    __slots__ = ("_compute",)
-
-    def __init__(self, compute: Callable[[K], V]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: K) -> V:
-        value = self[key] = self._compute(key)
-        return value
-
-
-def derive(rules: Iterable[tuple[int, int, Collection[int]]], known: Collection[int] = ()) -> dict[int, int]:
-    """Forward chaining, breadth first, over (rule, head, body): each new literal, and the rule that first gave it.
-
-    >>> derive([(7, 2, [1]), (8, 3, [2, 4]), (9, 5, [1, 2])], known={1})
-    {2: 7, 5: 9}
-    """
-    waiting: dict[int, list[list[int]]] = {}
-    ready = []
-    for rule, head, body in rules:
-        entry = [0, rule, head]
-        for literal in body:
-            if literal not in known:
-                entry[0] += 1
-                waiting.setdefault(literal, []).append(entry)
-        if not entry[0]:
-            ready.append(entry)
-    derived: dict[int, int] = {}
-    for _, rule, head in ready:
-        if head not in derived and head not in known:
-            derived[head] = rule
-            for entry in waiting.get(head, ()):
-                entry[0] -= 1
-                if not entry[0]:
-                    ready.append(entry)
-    return derived
+__all__ = ["Cone", "Derivable", "Memo", "derive"]
 
 
 class Cone:
@@ -71,24 +31,25 @@ class Cone:
         self.strict: list[bool] = []
         self.sources: list[list[Clause]] = []
         """The clauses of which a rule is an instance."""
-        self.given: Memo[int, bool] = Memo(lambda literal: grounder.is_given(self.literals[literal]))
-        """Whether the facts and strict rules alone derive a literal."""
-        self.needs: Memo[int, list[int]] = Memo(lambda rule: [b for b in self.body[rule] if not self.given[b]])
-        """The part of a rule's body that is not given."""
+        is_strict_truth: Memo[int, bool] = Memo(lambda literal: grounder.is_strict_truth(self.literals[literal]))
+        self.is_strict_truth = self.given = is_strict_truth
+        """Whether Π, the facts and strict rules, derives a literal without any defeasible rule."""
+        self.needs: Memo[int, list[int]] = Memo(lambda rule: [b for b in self.body[rule] if not is_strict_truth[b]])
+        """A rule's body, less the strict truths."""
         self.rules: Memo[int, list[int]] = Memo(self._rules)
         """The rules for a literal."""
         self.uses: Memo[int, list[int]] = Memo(self._uses)
         """The strict rules that lead from a literal towards a possible conflict."""
         self._literal_numbers: dict[Lit, int] = {}
         self._rule_numbers: dict[tuple[object, ...], int] = {}
-        self._read = grounder.context.read
+        self._note = grounder.reads.note
 
     def number(self, literal: Lit) -> int:
-        self._read.append(literal)
+        self._note(literal)
         number = self._literal_numbers.get(literal)
         if number is None:
             other = complement(literal)
-            self._read.append(other)
+            self._note(other)
             number = self._literal_numbers[literal] = len(self.literals)
             self._literal_numbers[other] = number + 1
             self.literals += literal, other
@@ -133,7 +94,7 @@ class Cone:
 
     def _uses(self, literal: int) -> list[int]:
         found = self.numbered(self.grounder.uses(self.literals[literal]))
-        return [rule for rule in found if not self.given[self.head[rule]]]
+        return [rule for rule in found if not self.is_strict_truth[self.head[rule]]]
 
     def find(self, clause: Clause) -> int | None:
         """The number of a ground rule, if it is one of those for its head."""
@@ -153,7 +114,7 @@ class Cone:
     def backward(
         self, goals: Iterable[int], rules_for: Callable[[int], Iterable[int]], full: bool = False
     ) -> list[int]:
-        """The rules that lead to the goals, nearest first. The walk stops at given literals, unless it is `full`."""
+        """The rules that lead to the goals, nearest first. The walk stops at strict truths, unless it is `full`."""
         bodies = self.body if full else self.needs
         pending = list(dict.fromkeys(goals))
         seen = set(pending)
@@ -167,14 +128,44 @@ class Cone:
                         pending.append(part)
         return found
 
+    def forward(
+        self,
+        start: Iterable[tuple[int, int]],
+        reached: dict[int, int],
+        holds: Callable[[int], bool] | None = None,
+        uses: Callable[[int], Iterable[int]] | None = None,
+    ) -> Iterator[int]:
+        """Walk forwards over the strict rules that could lead to a conflict, breadth first, from (literal, rule) pairs.
+
+        Each new literal is entered in `reached` with the rule that gave it, and then yielded. A rule is followed if
+        all that it needs `holds`, which by default means that it has been reached.
+        """
+        holds, uses = holds or reached.__contains__, uses or self.uses.__getitem__
+        pending = list(start)
+        for literal, reason in pending:
+            if literal not in reached:
+                reached[literal] = reason
+                yield literal
+                for rule in uses(literal):
+                    if all(map(holds, self.needs[rule])):
+                        pending.append((self.head[rule], rule))
+
+    def consequences(self, rules: Iterable[int], holds: Callable[[int], bool] | None = None) -> list[int]:
+        """The strict rules that `forward` follows from the heads of some rules."""
+        reached: dict[int, int] = {}
+        literals = list(self.forward([(self.head[rule], rule) for rule in rules], reached, holds))
+        holds = holds or reached.__contains__
+        followed = (rule for one in literals for rule in self.uses[one] if all(map(holds, self.needs[rule])))
+        return list(dict.fromkeys(followed))
+
     def derive(self, rules: Iterable[int], known: Collection[int] = ()) -> dict[int, int]:
-        """What the rules derive from the given literals and the known ones."""
+        """What the rules derive from the strict truths and the known literals."""
         head, needs = self.head, self.needs
         return derive(((rule, head[rule], needs[rule]) for rule in rules), known)
 
 
 class Derivable:
-    """Which literals some rules derive from the given ones. Each literal is decided once, for all later queries."""
+    """Which literals some rules derive from the strict truths. Each literal is decided once, for all later queries."""
 
     def __init__(self, cone: Cone, rules_for: Callable[[int], Iterable[int]]) -> None:
         self._cone = cone
@@ -183,7 +174,7 @@ class Derivable:
         self._decided: set[int] = set()
 
     def __call__(self, literal: int) -> bool:
-        """The literal must not be given."""
+        """The literal must not be a strict truth."""
         if literal not in self._decided:
             cone, decided, visited = self._cone, self._decided, []
 

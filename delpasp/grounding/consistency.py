@@ -9,6 +9,7 @@ from delpasp.grounding.builtins import STRANGERS
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.proofs import proof
+from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit, Term, atom, complement, opposite
@@ -17,7 +18,7 @@ _SHOWN = 12
 
 
 def strict_cone(program: Program) -> Cone:
-    return Cone(Grounder(program, STRANGERS))
+    return Cone(Grounder(program, STRANGERS, ReadLog(kept=False)))
 
 
 def generic_cone(program: Program) -> Cone:
@@ -54,12 +55,13 @@ def clashes(cone: Cone) -> Iterator[Lit]:
         if not (other.blocks or other.has_strict_rules or other.function):
             continue
         heads = [rule.head] if rule.is_ground else _contradicted_heads(grounder, rule)
-        yield from (head for head in heads if grounder.is_given(complement(head)) and grounder.is_given(head))
+        yield from (
+            head for head in heads if grounder.is_strict_truth(complement(head)) and grounder.is_strict_truth(head)
+        )
 
 
 def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
     found = grounder.strict.all_instances(rule, complement)
-    grounder.context.read.clear()
     return [instance[0] for instance in found]
 
 
@@ -77,16 +79,11 @@ def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
     if not all(clause.is_ground for clause in strict) or outline.compares_unbound:
         yield from clashes(cone)
         return
-    pending = [clause.head for clause in strict if grounder.is_watched(clause.head[0])]
-    seen = set(pending)
-    for literal in pending:
-        if grounder.is_given(literal):
-            if grounder.is_given(complement(literal)):
-                yield literal
-            for head, body, _, _ in grounder.uses(literal, grounder.strict):
-                if head not in seen and all(map(grounder.is_given, body)):
-                    seen.add(head)
-                    pending.append(head)
+    heads = [clause.head for clause in strict if grounder.is_watched(clause.head[0])]
+    start = [(head, -1) for head in map(cone.number, heads) if cone.is_strict_truth[head]]
+    for literal in cone.forward(start, {}, uses=lambda one: cone.numbered(grounder.uses(cone.literals[one], True))):
+        if cone.is_strict_truth[literal ^ 1]:
+            yield cone.literals[literal]
 
 
 def behind_clash(cone: Cone, literal: Lit) -> list[Clause]:

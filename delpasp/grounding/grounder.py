@@ -4,26 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from delpasp.grounding.plans import Plan, plan_for
-from delpasp.grounding.tabling import Context, Evaluator, Instance
+from delpasp.grounding.conditions import built_in_instances
+from delpasp.grounding.context import Context
+from delpasp.grounding.plans import Plan
+from delpasp.grounding.reads import ReadLog
+from delpasp.grounding.tabling import Evaluator, Instance
 from delpasp.grounding.universe import universe
 from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import BUILT_INS, Lit, Term, complement, is_ground, match, opposite
+from delpasp.language.terms import BUILT_INS, Lit, Term, is_ground, match, opposite, subterms
 
 
 class Grounder:
     """Rule instances for a literal and from it. `terms` are those of the query, which unbound variables range over."""
 
-    def __init__(self, program: Program, terms: Iterable[Term] = ()) -> None:
-        self.context = Context(program, self.universe)
+    def __init__(self, program: Program, terms: Iterable[Term] = (), reads: ReadLog | None = None) -> None:
+        self.reads = ReadLog() if reads is None else reads
+        self.context = Context(program, self.universe, self.reads)
+        self.predicates = self.context.predicates
+        """The program's predicates by name."""
         self.terms = tuple(terms)
         self.strict = Evaluator(self.context, strict=True)
         self.defeasible = Evaluator(self.context, strict=False)
-        self.absent: set[str] = set()
-        """Names that were relied on to head nothing."""
+        self.absent = self.reads.absent
         self.written_terms: Collection[Term] | None = None
         """The terms of the program and its tables, once an unbound variable has needed them."""
         self._universe: Collection[Term] | None = None
@@ -33,57 +38,76 @@ class Grounder:
     def program(self) -> Program:
         return self.context.program
 
+    @property
+    def size(self) -> int:
+        """How many ground rules and answers the present query has needed."""
+        return self.context.size
+
+    @property
+    def table_count(self) -> int:
+        """How many goals have their answers stored. While it stays the same, nothing new rests on what is read."""
+        return len(self.strict.tables) + len(self.defeasible.tables)
+
+    def start_query(self, terms: Iterable[Term]) -> bool:
+        """Go on to another query. False if variables have ranged over terms that only one of the two queries has."""
+        terms = tuple(terms)
+        if self.written_terms is not None and self._new_terms(terms) != self._new_terms(self.terms):
+            return False
+        self.terms, self.context.size = terms, 0
+        return True
+
+    def _new_terms(self, terms: Iterable[Term]) -> set[Term]:
+        return {term for term in subterms(terms) if is_ground(term) and term not in (self.written_terms or ())}
+
+    def move_to(self, program: Program, names: Iterable[str]) -> None:
+        """Go on with a version that differs only in facts with these names, none of which has been read."""
+        self.context.move_to(program, names)
+
     def is_fact(self, literal: Lit) -> bool:
         """Whether it is a stored fact. A built-in is one, since only those that hold get into instances."""
-        return self.context.predicates[literal[0]].has(literal) or literal[0] in BUILT_INS
+        return self.predicates[literal[0]].has(literal) or literal[0] in BUILT_INS
 
-    def is_given(self, literal: Lit) -> bool:
+    def is_strict_truth(self, literal: Lit) -> bool:
         """Whether the facts and strict rules alone derive it."""
-        if self.context.predicates[literal[0]].has_strict_rules:
+        if self.predicates[literal[0]].has_strict_rules:
             return bool(self.strict.answers(literal))
         return self.is_fact(literal)
 
-    def instances(self, head: Lit, evaluator: Evaluator | None = None) -> list[Instance]:
+    def instances(self, head: Lit, strict: bool = False) -> list[Instance]:
         """The ground rules for a literal. Those whose bodies cannot be derived may or may not be among them."""
-        predicate = self.context.predicates[head[0]]
-        evaluator = evaluator or self.defeasible
+        predicate = self.predicates[head[0]]
+        evaluator = self.strict if strict else self.defeasible
         found: list[Instance] = []
         if predicate.ground:
             found = self._not_excepted(predicate.ground.get(head, ()))
             self.context.size += len(found)
         if predicate.schematic:
-            for rule, plan in reversed(evaluator.plans(head[0], (True,) * len(head))):
+            for rule, plan in reversed(self.context.catalogue.for_goal(self.program, head, (True,) * len(head))):
                 if rule.strict or not evaluator.strict:
                     evaluator.schedule(rule, plan, head, found)
             evaluator.run()
         return found
 
-    def uses(self, literal: Lit, evaluator: Evaluator | None = None) -> list[Instance]:
+    def uses(self, literal: Lit, strict: bool = False) -> list[Instance]:
         """The strict instances that have the literal in their bodies, and heads that could lead to a conflict."""
         outline = self.program.outline
         if literal[0] not in outline.feeds:
             return []
-        evaluator = evaluator or self.defeasible
+        evaluator = self.strict if strict else self.defeasible
         found = self._not_excepted(r for r in outline.ground_uses.get(literal, ()) if self.is_watched(r.head[0]))
-        for rule, position in outline.schematic_uses.get(literal[0], ()):
-            if len(rule.body[position]) == len(literal) and self.is_watched(rule.head[0]):
-                evaluator.schedule(rule, self.forward_plan(rule, position), literal, found)
+        if literal[0] in outline.schematic_uses and self.is_watched(literal[0]):
+            for rule, plan in self.context.catalogue.from_condition(self.program, literal):
+                if self.is_watched(rule.head[0]):
+                    evaluator.schedule(rule, plan, literal, found)
         evaluator.run()
         return found
 
     def forward_plan(self, rule: Clause, position: int) -> Plan | None:
-        """A head that nothing else uses matters only where its complement is derivable, so that joins in too."""
-        outline = self.program.outline
-        key = id(rule), position
-        if key not in outline.plans:
-            is_final = rule.head[0] not in outline.feeds and rule.head[0] not in outline.assumed
-            mode = (True,) * len(rule.body[position])
-            outline.plans[key] = plan_for(self.program, rule, position, mode, complement if is_final else None)
-        plan: Plan | None = outline.plans[key]
-        return plan
+        found = self.context.catalogue.from_condition(self.program, rule.body[position])
+        return next((plan for one, plan in found if one is rule), None)
 
     def _not_excepted(self, rules: Iterable[Clause]) -> list[Instance]:
-        predicates = self.context.predicates
+        predicates = self.predicates
         return [
             (rule.head, rule.body, rule.assumed, rule)
             for rule in rules
@@ -91,7 +115,7 @@ class Grounder:
         ]
 
     def heads(self, name: str) -> bool:
-        if self.context.predicates[name] is not NOTHING:
+        if self.predicates[name] is not NOTHING:
             return True
         self.absent.add(name)
         return False
@@ -117,12 +141,30 @@ class Grounder:
         return self._watched[name]
 
     def derivable(self, pattern: Lit) -> Iterable[Lit]:
-        """The instances of a literal that all the rules together derive, skipping `not`."""
+        """The instances of a literal that all the rules together derive, skipping `not`.
+
+        It may be a built-in or a function whose inputs are known. A built-in raises Undefined if it has no value.
+        """
+        if pattern[0] in BUILT_INS:
+            return built_in_instances(pattern)
         goal = goal_for(pattern)
         answers = self.defeasible.answers(goal)
         if len(set(pattern)) == len(pattern) and not any(isinstance(term, tuple) for term in pattern):
             return answers
         return (literal for literal in answers if match(pattern, literal, {}))
+
+    def build_indexes(self) -> None:
+        """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
+        program, catalogue = self.program, self.context.catalogue
+        heads = dict.fromkeys(rule.head for rule in program.outline.schematic)
+        uses = (use for uses in program.outline.schematic_uses.values() for use in uses)
+        conditions = dict.fromkeys(rule.body[position] for rule, position in uses if self.is_watched(rule.head[0]))
+        planned = [catalogue.for_goal(program, head, (True,) * len(head)) for head in heads]
+        planned += [catalogue.from_condition(program, condition) for condition in conditions]
+        plans = {id(plan): plan for rules in planned for _, plan in rules}
+        for name, mode in (index for plan in plans.values() for index in plan.indexed):
+            for block in program.predicate(name).blocks:
+                block.index(mode)
 
     def range_over(self, terms: Collection[Term]) -> None:
         """Let unbound variables take these terms alone."""
@@ -130,7 +172,7 @@ class Grounder:
 
     def universe(self) -> Collection[Term]:
         if self._universe is None:
-            self.written_terms = self.program.terms
+            self.written_terms, self.reads.is_everything = self.program.terms, True
             self._universe = universe(self.program, self.terms)
         return self._universe
 

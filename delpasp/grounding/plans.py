@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from delpasp.grounding.builtins import compare, evaluate
+from delpasp.grounding.conditions import inputs
 from delpasp.grounding.recursion import wider_mode
 from delpasp.knowledge.facts import Goal, Mode
 from delpasp.knowledge.program import Program
@@ -107,6 +108,11 @@ def plan_for(
     return _Planner(program, rule, goals, also(rule.head) if also else None).plan(start, mode)
 
 
+def next_condition(program: Program, conditions: Sequence[Lit]) -> Lit | None:
+    """The one that a join would try first, of some partly ground conditions. None if all wait for a value."""
+    return _Planner(program, Clause(("",), tuple(conditions)), list(conditions), None).next_goal()
+
+
 class _Planner:
     def __init__(self, program: Program, rule: Clause, goals: list[Lit], extra: Lit | None, doomed: bool = False):
         self.program, self.rule, self.extra, self.doomed = program, rule, extra, doomed
@@ -140,11 +146,7 @@ class _Planner:
         return [var for var in variables(*terms) if var not in self.slots]
 
     def _inputs(self, goal: Lit) -> Lit:
-        """The arguments that must be known before the goal can be tried."""
-        if goal[0] in BUILT_INS:
-            return goal[2:] if goal[0] == "is" else goal[1:]
-        function = self.program.functions.get(goal[0])
-        return goal[1 : 1 + function.inputs(len(goal) - 1)] if function else ()
+        return inputs(self.program, goal)
 
     def _cost(self, goal: Lit) -> tuple[int, ...]:
         """Lower is sooner: tests before joins, facts before rules, and last whatever may hold for every term."""
@@ -159,11 +161,13 @@ class _Planner:
             return 1, goal is self.extra
         return 3, is_open, not is_linked, len(unknown) == len(goal) - 1, derived, goal is self.extra
 
-    def _next_step(self) -> Step | None:
+    def next_goal(self) -> Lit | None:
         ready = [goal for goal in self.goals if not self._unbound(*self._inputs(goal))]
+        return min(ready, key=self._cost) if len(ready) > 1 else next(iter(ready), None)
+
+    def _next_step(self) -> Step | None:
         deferred, self.deferred = self.deferred, 0
-        if ready:
-            goal = min(ready, key=self._cost) if len(ready) > 1 else ready[0]
+        if goal := self.next_goal():
             self.goals.remove(goal)
             self.deferred = deferred + 1 if self._may_defer(goal) else 0
             return self._compute(goal) if goal[0] in BUILT_INS else self._lookup(goal)

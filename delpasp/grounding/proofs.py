@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 
-from delpasp.grounding.cone import Cone, derive
+from delpasp.grounding.chaining import derive
+from delpasp.grounding.cone import Cone
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import BUILT_INS
 
@@ -34,9 +35,11 @@ def proof(
         if cone.grounder.is_fact(fact) and (usable is None or fact[0] in BUILT_INS or usable(Clause(fact))):
             facts.append((_FACT, literal, ()))
             return []
-        if cone.given[literal]:
-            found = cone.numbered(cone.grounder.instances(cone.literals[literal], cone.grounder.strict))
-            return [rule for rule in found if cone.strict[rule] and all(cone.given[b] for b in cone.body[rule])]
+        if cone.is_strict_truth[literal]:
+            found = cone.numbered(cone.grounder.instances(cone.literals[literal], strict=True))
+            return [
+                rule for rule in found if cone.strict[rule] and all(cone.is_strict_truth[b] for b in cone.body[rule])
+            ]
         return by_head.get(literal) or [rule for rule in cone.rules[literal] if cone.strict[rule]]
 
     def usable_rules(literal: int) -> list[int]:

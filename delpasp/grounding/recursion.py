@@ -14,13 +14,6 @@ from delpasp.language.terms import Lit, Var, variables
 
 def wider_mode(program: Program, name: str, size: int) -> Mode | None:
     """The places to keep in a ground goal, if it is better to forget the others."""
-    modes = program.outline.wider_modes
-    if (name, size) not in modes:
-        modes[name, size] = _wider_mode(program, name, size)
-    return modes[name, size]
-
-
-def _wider_mode(program: Program, name: str, size: int) -> Mode | None:
     for rule in program.predicate(name).schematic:
         for inner in rule.body:
             if inner[0] != name or not len(inner) == len(rule.head) == size:

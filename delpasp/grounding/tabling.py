@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.builtins import STRANGERS, Undefined
+from delpasp.grounding.context import Context
 from delpasp.grounding.plans import Compute, Lookup, Plan, Row, ground_plan, plan_for
-from delpasp.grounding.recursion import wider_mode
 from delpasp.knowledge.facts import Goal, Mode, mode_of
 from delpasp.knowledge.predicate import Predicate
-from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.source import place_of
-from delpasp.language.terms import Lit, Term, subterms
-from delpasp.limits import MAX_CONE, check_time
+from delpasp.language.terms import Lit, subterms
 
 Instance = tuple[Lit, tuple[Lit, ...], tuple[Lit, ...], Clause]
 """A ground head, body and assumptions, and the clause of which they are an instance."""
 
 _CHUNK = 2000
-_MAX_READ = 2_000_000
 
 
 class Table:
@@ -42,52 +39,6 @@ Sink = Table | list[Instance] | ProgramError
 Task = tuple[Plan, int, list[Row], Clause, Sink]
 
 
-class Context:
-    """What the two evaluators of a grounder share."""
-
-    def __init__(self, program: Program, universe: Callable[[], Collection[Term]]) -> None:
-        self.program = program
-        self.universe = universe
-        self.predicates = _Predicates(program)
-        self.read: list[Hashable] = []
-        """The literals and goals that were consulted, for whoever caches a result."""
-        self.read_everything = False
-        """Set instead, once they were too many to keep."""
-        self.size = 0
-        """The rules and answers found for the present query."""
-        self.limit = MAX_CONE
-
-    def move_to(self, program: Program, names: Iterable[str]) -> None:
-        """Go on with a version that differs only in facts with these names, none of which has been read."""
-        self.program = self.predicates.program = program
-        for name in names:
-            self.predicates.pop(name, None)
-
-    def check(self, rule: Clause | None) -> None:
-        """Look at the time and the size of the cone. The program is measured only once MAX_CONE is used up."""
-        check_time()
-        if len(self.read) > _MAX_READ:
-            self.read.clear()
-            self.read_everything = True
-        if self.size > self.limit == MAX_CONE:
-            blocks = (block.rows for predicate in self.program.predicates() for block in predicate.blocks)
-            rules = (predicate.ground for predicate in self.program.predicates())
-            self.limit += 1 + 4 * (sum(map(len, blocks)) + sum(map(len, rules)))
-        if self.size > self.limit:
-            where = f", most recently from `{rule}`" if rule else ""
-            message = f"the query needs more than {self.limit - 1:,} ground rules and answers{where}; narrow it"
-            raise LimitError(message, place_of(rule.span) if rule else None)
-
-
-class _Predicates(dict[str, Predicate]):
-    def __init__(self, program: Program) -> None:
-        self.program = program
-
-    def __missing__(self, name: str) -> Predicate:
-        predicate = self[name] = self.program.predicate(name)
-        return predicate
-
-
 class Evaluator:
     """Derives literals from the facts and strict rules alone, or from all rules with `not` skipped."""
 
@@ -100,7 +51,7 @@ class Evaluator:
 
     def answers(self, goal: Goal) -> Collection[Lit]:
         """Every derivable literal that fits the goal."""
-        self.context.read.append(goal)
+        self.context.reads.note(goal)
         table = self.tables.get(goal)
         if table is None:
             table = self._open(goal)
@@ -122,14 +73,7 @@ class Evaluator:
         return found
 
     def plans(self, name: str, mode: Mode) -> list[tuple[Clause, Plan]]:
-        """The schematic clauses that could answer such a goal, with their plans."""
-        program = self.context.program
-        cached: list[tuple[Clause, Plan]] | None = program.outline.plans.get((name, mode))
-        if cached is None:
-            rules = [rule for rule in program.predicate(name).schematic if len(rule.head) == len(mode)]
-            cached = [(rule, plan) for rule in rules if (plan := plan_for(program, rule, None, mode))]
-            program.outline.plans[name, mode] = cached
-        return cached
+        return self.context.catalogue.for_goal(self.context.program, (name, *[None] * (len(mode) - 1)), mode)
 
     def _open(self, goal: Goal) -> Table:
         predicate = self.context.predicates[goal[0]]
@@ -140,7 +84,8 @@ class Evaluator:
         self.context.size += 1
         if is_test and facts:
             return table
-        if is_test and predicate.schematic and (mode := wider_mode(self.context.program, goal[0], len(goal))):
+        program, catalogue = self.context.program, self.context.catalogue
+        if is_test and predicate.schematic and (mode := catalogue.wider_mode(program, goal[0], len(goal))):
             self._follow(table, goal, tuple([term if known else None for term, known in zip(goal, mode, strict=True)]))
             return table
         if predicate.ground:
@@ -149,13 +94,13 @@ class Evaluator:
                     row = rule.head, rule.assumed, *rule.body
                     self._agenda.append((ground_plan(len(rule.body)), 0, [row], rule, table))
         if predicate.schematic:
-            for rule, plan in reversed(self.plans(goal[0], mode_of(goal))):
+            for rule, plan in reversed(catalogue.for_goal(program, goal, mode_of(goal))):
                 if rule.strict or not self.strict:
                     self.schedule(rule, plan, goal, table)
         return table
 
     def _follow(self, table: Table, literal: Lit, wider: Goal) -> None:
-        self.context.read.append(wider)
+        self.context.reads.note(wider)
         general = self.tables.get(wider) or self._open(wider)
         if literal in general.answers:
             table.answers[literal] = None
@@ -216,7 +161,7 @@ class Evaluator:
                 break
             goal = build(row)
             predicate = context.predicates[goal[0]]
-            context.read.append(goal)
+            context.reads.note(goal)
             if predicate.has_strict_rules if self.strict else predicate.has_rules:
                 table = self.tables.get(goal) or self._open(goal)
                 answers = table.answers

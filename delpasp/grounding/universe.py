@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from delpasp.grounding.tabling import Context, Evaluator
+from delpasp.grounding.context import Context
+from delpasp.grounding.reads import ReadLog
+from delpasp.grounding.tabling import Evaluator
 from delpasp.knowledge.program import Program, terms_in
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Term, is_ground
@@ -13,7 +15,7 @@ from delpasp.language.terms import Term, is_ground
 def universe(program: Program, query_terms: Iterable[Term]) -> Collection[Term]:
     """Every ground term of the program, its tables and the query, and those that rules compute from them."""
     known = program.terms | terms_in([("", *query_terms)])
-    evaluator = Evaluator(Context(program, lambda: known), strict=False)
+    evaluator = Evaluator(Context(program, lambda: known, ReadLog(kept=False)), strict=False)
     rules = [rule for rule in program.outline.schematic if _computes(program, rule)]
     # The order of the terms decides the order of arguments, and so which one an expert sends.
     found = [instance for rule in reversed(rules) for instance in evaluator.all_instances(rule)]

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
-from delpasp.knowledge.facts import Mode
 from delpasp.knowledge.predicate import Predicate
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import BUILT_INS, Lit, Var, variables
@@ -24,10 +22,6 @@ class Outline:
         self.ground_uses: dict[Lit, list[Clause]] = {}
         self.schematic_uses: dict[str, list[tuple[Clause, int]]] = {}
         """Strict rules by the name and the position of a body literal."""
-        self.plans: dict[Any, Any] = {}
-        """The grounder's join plans, which last as long as the outline does."""
-        self.wider_modes: dict[tuple[str, int], Mode | None] = {}
-        """Likewise, the direction in which it follows each recursion."""
         for predicate in predicates:
             self.schematic += predicate.schematic
             schematic = set(map(id, predicate.schematic))

@@ -8,7 +8,7 @@ from itertools import combinations
 import pytest
 
 import delpasp
-from delpasp.grounding import tabling
+from delpasp.grounding import context
 
 
 def pigeons(holes):
@@ -52,7 +52,7 @@ def test_a_timeout_bounds_loading():
     ],
 )
 def test_a_runaway_rule_is_named(rule, cause, monkeypatch):
-    monkeypatch.setattr(tabling, "MAX_CONE", 2000)
+    monkeypatch.setattr(context, "MAX_CONE", 2000)
     agent = delpasp.parse(f"n(2).\n{rule}\np -< n(X).")
     with pytest.raises(delpasp.LimitError, match=cause) as error:
         agent.query("n(3)" if "-<" in rule else "p")
