@@ -65,7 +65,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        delpasp.main(prog_name="delpasp")
+        # On Windows, click would take the `~` of `~flies(tina)` for a home folder, and a `*` for a pattern of files.
+        delpasp.main(prog_name="delpasp", windows_expand_args=False)
     except SystemExit as end:
         leave(end.code if isinstance(end.code, int) else 0)
 

@@ -1,82 +1,60 @@
-"""Showing a batch as it goes: its results on standard output, and a progress bar on standard error."""
+"""A progress bar on standard error.
+
+>>> with Progress(3, "cases") as progress:
+...     progress.advance(3)
+"""
 
 from __future__ import annotations
 
 import sys
 import time
-from _thread import allocate_lock, start_new_thread
-from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn, Self
 
-_WIDTH = 30
-_DIRECT = 64
-"""So many lines are written one by one, so that a short run starts no thread."""
-_GATHERED = 4096
-_DELAY = 0.05
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
-
-class Output:
-    """Lines for standard output. They are written many at a time, and yet none waits for a slow query after it."""
-
-    def __init__(self, at_once: bool) -> None:
-        self._lines: list[str] = []
-        self._lock = allocate_lock()
-        self._direct = -1 if at_once else _DIRECT
-        self._most = 1
-        self._is_closed = False
-        self._failure: OSError | None = None
-
-    def write(self, line: str) -> None:
-        self._lines.append(line)
-        if len(self._lines) >= self._most:
-            self.flush()
-            self._direct -= 1
-            if self._direct == 0:
-                self._most = _GATHERED
-                start_new_thread(self._keep_flushing, ())
-
-    def flush(self) -> None:
-        """A failure to write is raised again by each later call, as it may first have struck the thread."""
-        with self._lock:
-            if not self._failure and (lines := self._lines[:]):
-                del self._lines[: len(lines)]
-                try:
-                    sys.stdout.write("".join(lines))
-                    sys.stdout.flush()
-                except OSError as error:
-                    self._failure, self._most = error, 1
-            if self._failure:
-                raise self._failure
-
-    def close(self) -> None:
-        self._is_closed = True
-        self.flush()
-
-    def _keep_flushing(self) -> None:
-        with suppress(OSError):
-            while not self._is_closed:
-                time.sleep(_DELAY)
-                self.flush()
+_NOTICEABLE = 0.3
+"""A job that is done within so many seconds shows no bar, and does not pay for importing one."""
 
 
 class Progress:
-    """Drawn only on a terminal, and only once the wait is noticeable."""
+    """It is drawn only on a terminal, and leaves nothing behind. `total` is None for as long as it is not known."""
 
-    def __init__(self, total: int | None) -> None:
+    def __init__(self, total: int | None, unit: str) -> None:
         self.total = total
-        self.is_on = total is not None and total > 1 and sys.stderr.isatty()
-        self._next = time.monotonic() + 0.3
+        self.done = 0
+        self._unit = unit
+        self._due = time.monotonic() + _NOTICEABLE if sys.stderr.isatty() else None
+        self._bar: tqdm[NoReturn] | None = None
         self._is_drawn = False
 
-    def show(self, done: int) -> None:
-        if self.total and time.monotonic() >= self._next:
-            self._next = time.monotonic() + 0.1
-            filled = _WIDTH * min(done, self.total) // self.total
-            sys.stderr.write(f"\r[{'#' * filled:-<{_WIDTH}}] {done:,} of {self.total:,}")
-            sys.stderr.flush()
-            self._is_drawn = True
+    def advance(self, steps: int = 1) -> None:
+        self.done += steps
+        if self._bar is not None:
+            self._bar.total = self.total
+            self._is_drawn |= bool(self._bar.update(steps))
+        elif self._due is not None and time.monotonic() >= self._due and self.done != self.total:
+            self._bar, self._is_drawn = self._new_bar(), True
 
     def clear(self) -> None:
-        if self._is_drawn:
-            sys.stderr.write("\r\x1b[K")
-            sys.stderr.flush()
+        """Make way for other text on the terminal. A later step draws the bar again."""
+        if self._bar is not None and self._is_drawn:
+            self._bar.clear()
             self._is_drawn = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def _new_bar(self) -> tqdm[NoReturn]:
+        from threading import RLock
+
+        from tqdm import tqdm
+
+        # Left to itself, tqdm makes a semaphore of the system, which it leaks if the command ends at once, and a thread.
+        tqdm.set_lock(RLock())
+        tqdm.monitor_interval = 0
+        return tqdm(total=self.total, initial=self.done, unit=f" {self._unit}", leave=False, miniters=1)

@@ -14,7 +14,8 @@ from delpasp import stats
 from delpasp.batch.batch import Recipe, Reply, program_replies, questions, replies
 from delpasp.cli import status_of
 from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_options, timeout_option, warn
-from delpasp.cli.progress import Output, Progress
+from delpasp.cli.output import Output
+from delpasp.cli.progress import Progress
 from delpasp.cli.terminal import paint
 from delpasp.errors import DataError, DelpError, Notice, TimeLimitError, printable
 from delpasp.language.reader import read_queries, read_query
@@ -88,7 +89,7 @@ class _Printer:
     def __init__(self, as_json: bool, is_dialogue: bool) -> None:
         self.status = 0
         self.count = 0
-        self.progress = Progress(None)
+        self.progress = Progress(None, "")
         self._on_terminal = sys.stdout.isatty()
         self.output = Output(at_once=is_dialogue or self._on_terminal)
         self._line = _json_line() if as_json else self._text_line
@@ -182,11 +183,10 @@ class _Batch:
         else:
             listed = list(asked)
             total, found = len(listed), replies(agent, listed, self._timeout)
-        progress = self._printer.progress = Progress(total)
+        progress = self._printer.progress = Progress(total, "queries")
         for done, reply in enumerate(found, 1):
             self._printer.print(reply)
-            if progress.is_on:
-                progress.show(done)
+            progress.advance()
 
     def run_folder(self, folder: str, queries: Sequence[Lit | None]) -> None:
         paths = program_files(folder)
@@ -195,12 +195,11 @@ class _Batch:
             found = self._workers(recipe).share_programs(sources, queries, self._timeout)
         else:
             found = (program_replies(recipe, source, queries, self._timeout) for source in sources)
-        progress = self._printer.progress = Progress(len(paths))
+        progress = self._printer.progress = Progress(len(paths), "programs")
         for done, (path, some) in enumerate(zip(paths, found, strict=True), 1):
             for reply in some:
                 self._printer.print(reply, path)
-            if progress.is_on:
-                progress.show(done)
+            progress.advance()
 
     def _source(self, path: str) -> Source | DelpError:
         try:

@@ -17,7 +17,7 @@ def paint(word: str) -> str:
 
 def for_terminal(tree: str) -> str:
     """A text tree, with plain branches if the output's encoding has no others."""
-    from delpasp.explain.outline import PLAIN_BRANCHES
+    from delpasp.render.outline import PLAIN_BRANCHES
 
     try:
         "".join(map(chr, PLAIN_BRANCHES)).encode(sys.stdout.encoding)

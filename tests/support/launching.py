@@ -28,7 +28,7 @@ PATIENCE = 120
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     ["pytest", "httpx", "psutil", "clingo", "uvicorn.protocols.http.auto"]
-    + [f"delpasp.{name}" for name in ("cli.serve", "cli.query", "remote.app", "remote.server", "remote.client")]
+    + [f"delpasp.{name}" for name in ("cli.serve", "cli.query", "http.app", "http.server", "http.client", "batch.jobs")]
 )
 
 

@@ -9,50 +9,36 @@ from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
-from typing import TYPE_CHECKING, Any
 
 import click
 
 from delpasp import __version__
-from delpasp.cli.options import SECONDS, Loader, program_options
+from delpasp.cli.options import Loader
+from delpasp.cli.repl.commands import Commands
+from delpasp.cli.repl.keyboard import Keyboard
+from delpasp.cli.repl.workspace import Workspace
 from delpasp.errors import DelpError, printable
 from delpasp.limits import time_limit
 
-if TYPE_CHECKING:
-    from delpasp.cli.prompt_commands import Commands
-    from delpasp.cli.prompt_input import Input
 
-
-@click.command()
-@click.argument("program", required=False)
-@program_options
-@click.option("--timeout", type=SECONDS, metavar="SECONDS", help="Give up on a command that takes longer, and go on.")
-def repl(program: str | None, timeout: float | None, **options: Any) -> None:
-    """Ask, change and explain a program at a prompt.
-
-    The options apply to PROGRAM and to each program that is loaded later.
-    """
-    from delpasp.cli.prompt_commands import Commands
-    from delpasp.cli.prompt_completion import completions
-    from delpasp.cli.prompt_input import Input
-    from delpasp.cli.prompt_workspace import Workspace
-
+def converse(loader: Loader, path: str | None, timeout: float | None) -> None:
     with time_limit(timeout):
-        workspace = Workspace(Loader(**options), program)
-    lines = Input(lambda typed: completions(typed, workspace.agent.program))
-    commands = Commands(workspace, lines.confirm)
-    if lines.is_terminal:
+        workspace = Workspace(loader, path)
+    keyboard = Keyboard(lambda: workspace.agent.program)
+    commands = Commands(workspace, keyboard.confirm)
+    if keyboard.is_terminal:
         click.echo(f"delpasp {__version__}. Type a literal to ask about it, help for the commands, or quit.", err=True)
     while not commands.has_quit:
         with suppress(KeyboardInterrupt):  # A second Ctrl-C, while the first is being reported.
-            _turn(lines, commands, timeout)
+            _turn(keyboard, commands, timeout)
 
 
-def _turn(lines: Input, commands: Commands, timeout: float | None) -> None:
+def _turn(keyboard: Keyboard, commands: Commands, timeout: float | None) -> None:
     try:
-        line = lines.read()
+        line = keyboard.command()
         _run(commands, "quit" if line is None else line, timeout)
     except KeyboardInterrupt:
+        keyboard.drop_pasted()
         commands.workspace.recover()
         click.echo("\ninterrupted", err=True)
 

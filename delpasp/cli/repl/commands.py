@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import click
 
-from delpasp.cli.prompt_grammar import USAGE, split, split_file, terminated, tokens, whole_file
-from delpasp.cli.prompt_workspace import Workspace, file_name
+from delpasp.cli.repl.grammar import USAGE, split, split_file, terminated, tokens, whole_file
+from delpasp.cli.repl.workspace import Workspace, file_name
 from delpasp.cli.session import is_url
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.consultation import Session

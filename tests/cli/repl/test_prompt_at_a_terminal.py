@@ -5,29 +5,34 @@ from contextlib import ExitStack
 import pytest
 
 pexpect = pytest.importorskip("pexpect")
-pytest.importorskip("readline")
 
-PROMPT = "delpasp> "
+PROMPT = "delpasp>"
+READY, ACCEPTED = "\x1b[?2004h", "\x1b[?2004l"
+"""The line editor asks the terminal to mark pasted text for just as long as it is reading a line."""
 UP = "\x1b[A"
 SLOW = " ".join(f"n({n})." for n in range(60)) + " slow -< n(A), n(B), n(C), n(D), n(E), n(F), A+B+C+D+E+F < 0."
 """The query `slow` takes hours."""
 
 
 class Terminal(pexpect.spawn):
-    def type(self, keys, until=PROMPT):
-        """What is shown between typing a line and the next prompt."""
+    def ready(self, prompt=PROMPT):
+        """What is shown before the next prompt."""
+        self.expect_exact(READY)
+        shown = self.before
+        self.expect_exact(prompt)
+        return shown + self.before
+
+    def enter(self, keys):
         self.send(f"{keys}\r")
-        self.expect_exact("\n")
-        self.expect_exact(until)
-        return self.before
+        self.expect_exact(ACCEPTED)
+
+    def type(self, keys, until=PROMPT):
+        self.enter(keys)
+        return self.ready(until)
 
     def interrupt(self):
-        """Python's readline overlooks a signal that comes between two of its waits, so it may take another."""
-        for _ in range(60):
-            self.sendintr()
-            if self.expect_exact(["interrupted", pexpect.TIMEOUT], timeout=2) == 0:
-                break
-        self.expect_exact(PROMPT)
+        self.sendintr()
+        assert "interrupted" in self.ready()
 
     def ending(self):
         self.expect(pexpect.EOF)
@@ -37,14 +42,14 @@ class Terminal(pexpect.spawn):
 
 @pytest.fixture
 def start(tmp_path):
-    folders = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path / "state"), "INPUTRC": os.devnull}
-    environment = os.environ | folders | {"TERM": "xterm", "NO_COLOR": "1"}
+    folders = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path / "state")}
+    environment = os.environ | folders | {"TERM": "xterm", "NO_COLOR": "1", "PROMPT_TOOLKIT_NO_CPR": "1"}
     with ExitStack() as stack:
 
         def spawn(*arguments):
             command = ["-m", "delpasp", "repl", *arguments]
             terminal = Terminal(sys.executable, command, cwd=tmp_path, env=environment, encoding="utf-8", timeout=120)
-            stack.enter_context(terminal).expect_exact(PROMPT)
+            stack.enter_context(terminal).ready()
             return terminal
 
         yield spawn
@@ -81,9 +86,10 @@ def test_neither_an_error_nor_ctrl_c_ends_it(start, tmp_path):
     terminal.type("add kept")
     assert "error: " in terminal.type("n(")
     terminal.send("half a li")
-    terminal.expect_exact("half a li")
+    terminal.expect_exact("li")
     terminal.interrupt()
-    terminal.type("slow", until="")
+    terminal.enter("\x1b[200~n(1)\nslow\nretract kept\x1b[201~")
+    terminal.expect_exact("n(1): YES")
     terminal.interrupt()
     terminal.sendline("n(59)\rkept")
     terminal.expect("n\\(59\\): YES.*kept: YES")
@@ -100,15 +106,15 @@ def test_unsaved_changes_are_not_lost_silently(start, tmp_path):
     terminal = start("example:client")
     assert "Agreed" in terminal.type("consult example:expert buy_stocks(acme)")
     for command in ("quit", "load example:birds"):
-        assert "unsaved changes" in terminal.type(command, until="[y/N] ")
+        assert "unsaved changes" in terminal.type(command, until="[y/N]")
         terminal.type("")
     terminal.sendeof()
-    terminal.expect_exact("[y/N] ")
+    terminal.ready("[y/N]")
     terminal.type("n")
     assert "YES" in terminal.type("buy_stocks(acme)")
     terminal.type("save wiser.delp")
     terminal.type("add p")
-    terminal.type("load", until="[y/N] ")
+    terminal.type("load", until="[y/N]")
     assert "Loaded wiser.delp" in terminal.type("y")
     terminal.type("add p")
     terminal.type("undo")
@@ -132,9 +138,9 @@ def test_save_asks_before_it_replaces_what_it_did_not_read(start, tmp_path):
     other.write_text("q.\n")
     terminal = start("mine.delp")
     assert "Saved" in terminal.type("save")
-    assert "exists" in terminal.type("save other.delp", until="[y/N] ")
+    assert "exists" in terminal.type("save other.delp", until="[y/N]")
     terminal.type("n")
     mine.write_text("p. edited.\n")
-    assert "changed on disk" in terminal.type("save", until="[y/N] ")
+    assert "changed on disk" in terminal.type("save", until="[y/N]")
     terminal.type("y")
     assert (mine.read_text(), other.read_text()) == ("p.\n", "q.\n")

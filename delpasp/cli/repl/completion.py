@@ -10,19 +10,33 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
+
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
 
 from delpasp import examples
 from delpasp.cli.options import EXAMPLE
-from delpasp.cli.prompt_grammar import FILE, USAGE, split
+from delpasp.cli.repl.grammar import FILE, USAGE, split
 from delpasp.knowledge.program import Program
 
-DELIMITERS = " \t(),;{}~/\"'"
-"""A completion replaces what follows the last of these."""
+
+class TabCompleter(Completer):
+    def __init__(self, program: Callable[[], Program]) -> None:
+        self._program = program
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> list[Completion]:
+        typed = document.current_line_before_cursor
+        return [Completion(text, -len(_last_word(typed))) for text in completions(typed, self._program())]
+
+
+def _last_word(typed: str) -> str:
+    return re.split(r"""[ \t(),;{}~/"']""", typed)[-1]
 
 
 def completions(typed: str, program: Program) -> list[str]:
-    """`typed` is the line up to the cursor."""
-    word = re.split(f"[{DELIMITERS}]", typed)[-1]
+    """What may replace the last word of `typed`, which is the line up to the cursor."""
+    word = _last_word(typed)
     before = typed[: len(typed) - len(word)]
     command = split(before)[0]
     rest = re.sub(r"^\s*\S+\s+", "", typed)

@@ -13,9 +13,9 @@ from click.testing import CliRunner
 
 import delpasp
 from delpasp import cli
-from delpasp.cli.prompt_completion import completions
-from delpasp.cli.prompt_grammar import USAGE
-from delpasp.cli.prompt_history import KEPT, History
+from delpasp.cli.repl.completion import completions
+from delpasp.cli.repl.grammar import USAGE
+from delpasp.cli.repl.history import KEPT, PrivateHistory
 from delpasp.examples import path_of
 
 QUERY = "buy_stocks(acme)"
@@ -188,15 +188,19 @@ def test_completions(typed, offered):
 
 
 def test_the_history_is_bounded_and_stays_private():
-    history, path = History(), Path("state/delpasp/history")
+    history, path = PrivateHistory(), Path("state/delpasp/history")
     for number in range(2 * KEPT + 1):
-        history.add(f"p({number})")
-    assert History().read() == path.read_text().split() == [f"p({n})" for n in range(KEPT + 1, 2 * KEPT + 1)]
+        history.store_string(f"p({number})")
+    recalled = PrivateHistory().load_history_strings()[::-1]
+    assert recalled == path.read_text().split() == [f"p({n})" for n in range(KEPT + 1, 2 * KEPT + 1)]
     assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_history_that_cannot_be_written_costs_one_warning(capsys):
     Path("state").touch()
-    history = History()
-    assert history.read() == [] and history.add("p") and history.add("q")
+    history = PrivateHistory()
+    assert history.load_history_strings() == []
+    history.append_string("p")
+    history.append_string("q")
+    assert history.get_strings() == ["p", "q"]
     assert capsys.readouterr().err.count("warning") == 1
