@@ -9,9 +9,10 @@ WEIGHTS = (
     "weights belong to other formalisms; give the rules labels and order those, as in `r1: a -< b.` and `r1 > r2.`"
 )
 ARROWS = "write `<-` for a strict rule or `-<` for a defeasible one, with the head on the left"
-OPERATORS = "the built-ins =, \\=, <, =<, >, >= and is"
+OPERATORS = "the built-ins =, \\=, <, =<, >, >=, is and in"
 UNCLOSED_QUOTE = "this quoted text is never closed; end it on the same line with the same quote"
 QUOTE_IT = 'quote text that is more than one plain word, as in "Acme Corp."'
+NAME_THE_AGGREGATE = "give the aggregate's value a name first, as in `N = #count{C : child(C)}, M is N + 1`"
 COMMA_FOR_DOT = "a rule has only one arrow; if a new rule starts here, end the one before it with a dot"
 
 _BY_TOKEN = {

@@ -248,6 +248,8 @@ def _evenly_written(text: str) -> dict[str, list[str]] | None:
 def _clues(fact: Lit) -> Iterator[str]:
     """Pieces of text that stand in any plain spelling of the fact."""
     for term in subterms(fact[1:]):
+        if term in ("true", "false") or (type(term) is str and term[:1].isdigit()):
+            continue
         if type(term) is str and not any(special in term for special in ESCAPES.values()):
             yield term
         elif type(term) is int and abs(term) < 1e18:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
+from delpasp.language.constants import constant
 from delpasp.language.numbers import read_number, read_numbers
 from delpasp.language.terms import LIST, Lit, Term
 from delpasp.language.tokens import QUOTED, unquote
@@ -31,9 +32,9 @@ def _masked(text: str) -> tuple[str, list[str]]:
         pieces = text.split(quote)
         outside = "".join(pieces[::2])
         if "'" not in outside and '"' not in outside:
-            return _MASK.join(pieces[::2]), pieces[1::2]
+            return _MASK.join(pieces[::2]), list(map(constant, pieces[1::2]))
     pieces = re.split(f"({QUOTED})", text)
-    return _MASK.join(pieces[::2]), list(map(unquote, pieces[1::2]))
+    return _MASK.join(pieces[::2]), [constant(unquote(piece)) for piece in pieces[1::2]]
 
 
 def _tokens(masked: str) -> list[str]:

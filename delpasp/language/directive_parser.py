@@ -35,7 +35,9 @@ T = TypeVar("T")
 
 MAX_PAIRS = 250_000
 """The most pairs that one statement of tiers may rank. Each is kept by itself, and this many take about a second."""
-_NAMES = "include table input phrase criterion prefer except allow keep private disclose personal agent agreed trust"
+_NAMES = (
+    "include table input phrase criterion prefer except allow drop keep private disclose personal agent agreed trust"
+)
 
 
 class DirectiveParser(ClauseParser):

@@ -201,6 +201,16 @@ class Trust(NamedTuple):
         return f"#trust {quote(self.higher)} > {quote(self.lower)}"
 
 
+@_distinct
+class Drop(NamedTuple):
+    """`#drop` leaves out a statement of an included file, which saving may never change."""
+
+    statement: Statement
+
+    def __str__(self) -> str:
+        return f"#drop {write(self.statement)[:-1]}"
+
+
 Directive = (
     Priority
     | Prefer
@@ -214,6 +224,7 @@ Directive = (
     | Agreed
     | AgentName
     | Trust
+    | Drop
 )
 Statement = Clause | Directive
 

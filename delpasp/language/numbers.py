@@ -35,15 +35,32 @@ def ratio(numerator: int | Fraction, denominator: int | Fraction) -> int | Fract
     return value.numerator if value.denominator == 1 else value
 
 
+def rounded(value: int | Fraction, places: int = 0) -> int | Fraction:
+    """To so many decimal places, with halves going away from zero, as they do in accounts and spreadsheets."""
+    scaled = shifted(abs(value), places)
+    nearest = shifted((2 * scaled + 1) // 2, -places)
+    return -nearest if value < 0 else nearest
+
+
+def shifted(value: int | Fraction, places: int) -> int | Fraction:
+    """The value times a power of ten."""
+    if abs(places) > MAX_TERM_SIZE:
+        raise LimitError(f"a number has more than {MAX_TERM_SIZE:,} digits, which is the limit")
+    return ratio(value * 10 ** max(places, 0), 10 ** max(-places, 0)) if places else value
+
+
 def read_number(text: str) -> int | Fraction:
-    """The value of `-4`, `0.1` or `1r3`. Raises ZeroDivisionError for `1r0`."""
+    """The value of `-4`, `0.1`, `2.5E3` or `1r3`. Raises ZeroDivisionError for `1r0`."""
+    if "e" in text or "E" in text:
+        digits, _, exponent = text.lower().partition("e")
+        return shifted(read_number(digits), _read_integer(exponent.removeprefix("+")))
     whole, mark, part = text.partition("r" if "r" in text else ".")
     if len(part) > MAX_TERM_SIZE:  # Reducing a fraction takes time quadratic in this length.
         raise LimitError(f"a number has more than {MAX_TERM_SIZE:,} digits after its `{mark}`, which is the limit")
     if mark == "r":
         return ratio(_read_integer(whole), _read_integer(part))
     part = part.rstrip("0")
-    return _fraction()(_read_integer(whole + part), 10 ** len(part)) if part else _read_integer(whole)
+    return _fraction()(_read_integer(whole + part), 10 ** len(part)) if part else _read_integer(whole or "0")
 
 
 def read_numbers(texts: Sequence[str]) -> Iterable[int | Fraction]:

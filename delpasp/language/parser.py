@@ -6,6 +6,7 @@ flies(X) -< bird(X), not hurt(X)
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NoReturn, TypeVar
 
@@ -13,10 +14,10 @@ from delpasp.errors import DelpSyntaxError, ProgramError
 from delpasp.language import advice
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directive_parser import DirectiveParser
-from delpasp.language.directives import LIDIA_CRITERIA, Criteria, Guard, Priority, Statement
+from delpasp.language.directives import LIDIA_CRITERIA, Criteria, Drop, Guard, Priority, Statement
 from delpasp.language.source import Source, Span
 from delpasp.language.terms import Lit
-from delpasp.language.tokens import DIGITS, is_name
+from delpasp.language.tokens import is_name
 
 T = TypeVar("T")
 
@@ -41,6 +42,12 @@ class Parser(DirectiveParser):
 
     def _statement(self) -> Sequence[Statement]:
         first, second = self.tokens[self.at : self.at + 2]
+        if self.at_aggregate_fact():
+            return [self.clause()]
+        if self.take("#drop"):
+            if second == "#drop":
+                self.fail("a #drop cannot be dropped; write the statement again instead")
+            return [Drop(statement) for statement in self._statement()]
         if first[:1] == "#" and len(first) > 1:
             return self.directive()
         if second == ">" or (second == "," and self._at_tiers()):
@@ -59,7 +66,7 @@ class Parser(DirectiveParser):
         elif first == "is_a_built_in":
             self._declared_built_in()
             return []
-        elif first == "(" and "".join(self.tokens[-6:]).endswith(tuple(f"{digit})." for digit in DIGITS)):
+        elif first == "(" and re.search(r"(?:[0-9]\)|\)(?:::?|@)[0-9.]+)\.$", "".join(self.tokens[-8:])):
             self.fail(advice.WEIGHTS)
         elif first == ".":
             self.fail("this dot ends no statement; remove it")
@@ -113,7 +120,7 @@ class Parser(DirectiveParser):
         self.at += 1
         self.expect("(")
         start = self.at
-        if self.at_built_in():
+        if self.relation_ahead():
             self.built_in()
         elif (name := self.literal()[0]) not in self.functions:
             self.fail(

@@ -7,13 +7,12 @@
 from __future__ import annotations
 
 from delpasp.language.numbers import write_number
+from delpasp.language.operators import AGGREGATES, BUILT_INS, MOD, OPERATIONS, is_operation
 from delpasp.language.source import composed
-from delpasp.language.terms import BUILT_INS, LIST, Lit, Term, Var
+from delpasp.language.terms import LIST, Lit, Local, Term, Var
 from delpasp.language.tokens import ESCAPES, is_name, starts_variable
 
-PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "mod": 2}
-MOD = " mod "
-"""The functor of the `mod` operator, which no name can be mistaken for."""
+__all__ = ["MOD", "Literal", "is_operation", "quote", "spell"]
 
 _ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items() if letter != "'"}
 
@@ -22,18 +21,35 @@ def spell(term: Term) -> str:
     """The text of a term or a literal."""
     if type(term) is str:
         return term if _is_bare(term) else quote(term)
-    if type(term) is Var:
-        return repr(term)
     if not isinstance(term, tuple):
-        return write_number(term)
+        return repr(term) if isinstance(term, Var | Local) else write_number(term)
     name = term[0]
     if name in BUILT_INS and len(term) == 3:
         left = spell(term[1])
-        return f"{f'({left})' if left.startswith('not(') else left} {name} {spell(term[2])}"
+        return f"{f'({left})' if left.startswith('not(') else left} {BUILT_INS[name].symbol} {spell(term[2])}"
+    if name in AGGREGATES and len(term) == 5:
+        return _spell_aggregate(term)
     if _precedence(term):
         return _spell_operation(term)
     inside = ", ".join(map(spell, term[1:]))
-    return f"[{inside}]" if name == LIST else f"{name}({inside})" if inside else name
+    if name == LIST:
+        return f"[{inside}]"
+    name = name if name.isascii() and name.isidentifier() else _spell_name(name)
+    return f"{name}({inside})" if inside else name
+
+
+def _spell_name(name: str) -> str:
+    """A function, or a predicate with its sign. One such as 'works for' needs quotes."""
+    if name in OPERATIONS:
+        return OPERATIONS[name].symbol
+    word = name.removeprefix("~")
+    return name if is_name(word) and composed(word) == word else name.removesuffix(word) + quote(word)
+
+
+def _spell_aggregate(literal: Lit) -> str:
+    name, result, terms, conditions, absent = literal
+    listed = [*map(spell, conditions[1:]), *(f"not {spell(one)}" for one in absent[1:])]
+    return f"{spell(result)} = {name}{{{', '.join(map(spell, terms[1:]))} : {', '.join(listed) or 'true'}}}"
 
 
 def _is_bare(text: str) -> bool:
@@ -56,15 +72,8 @@ def _code(character: str) -> str:
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
-def is_operation(term: Term) -> bool:
-    """Whether the term is a piece of arithmetic."""
-    return _precedence(term) > 0
-
-
 def _precedence(term: Term) -> int:
-    if not isinstance(term, tuple) or term[0] == "mod":
-        return 0
-    return PRECEDENCE.get(term[0].strip(), 0)
+    return OPERATIONS[term[0]].precedence if is_operation(term) else 0
 
 
 def _spell_operation(term: Lit) -> str:

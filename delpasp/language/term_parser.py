@@ -1,4 +1,4 @@
-"""The part of the grammar below clauses: tokens, terms, literals and built-ins."""
+"""The part of the grammar below clauses: tokens, terms and literals."""
 
 from __future__ import annotations
 
@@ -8,26 +8,27 @@ from itertools import islice
 from typing import NoReturn
 
 from delpasp.errors import DelpError, DelpSyntaxError, LimitError
-from delpasp.language import advice
+from delpasp.language import advice, dates
+from delpasp.language.constants import BOOLEANS, constant
 from delpasp.language.numbers import read_number
+from delpasp.language.operators import AGGREGATES, INFIX
 from delpasp.language.source import Span
-from delpasp.language.spelling import MOD, PRECEDENCE, is_operation
-from delpasp.language.terms import BUILT_INS, LIST, Lit, Term, Var
+from delpasp.language.terms import LIST, Lit, Term, Var
 from delpasp.language.tokens import (
-    DECIMAL,
-    DIGITS,
     KEYWORDS,
+    MOMENT,
+    NUMBER,
     QUOTED,
     SYNONYMS,
     TOKEN,
     is_name,
+    starts_number,
     starts_variable,
     unquote,
 )
 from delpasp.limits import MAX_NESTING, check_time
 
 BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
-_SEPARATORS = frozenset({",", ".", ";", "}", "~", ""})
 
 
 class TermParser:
@@ -38,6 +39,7 @@ class TermParser:
         tokens = TOKEN.findall(span.source.text, span.start, span.end)
         self.tokens: list[str] = [SYNONYMS.get(token, token) for token in tokens] + ["", ""]
         self.at = 0
+        self.has_aggregates = not AGGREGATES.keys().isdisjoint(tokens)
         self._blanks = 0
         self._height = 0
         """How deeply the term or expression that was read last is nested."""
@@ -77,13 +79,20 @@ class TermParser:
 
     def literal(self) -> Lit:
         name = self.predicate()
-        return (name, *self.terms(")", 0)) if self.take("(") else (name,)
+        return (name, *self.terms(")", 0)) if self.take("(") and not self.take(")") else (name,)
 
     def predicate(self) -> str:
         """The name that starts a literal, with its sign."""
-        sign = "~" if self.take("~") else ""
+        sign = ""
+        while self.take("~"):
+            sign = "" if sign else "~"
         hint = "negate it with `~`" if self.tokens[self.at] in ("-", "!") else ""
-        name = self.name("a literal, such as flies(tina) or ~flies(X)", hint)
+        if self.tokens[self.at][:1] in ('"', "'"):
+            name = self.quoted()
+            if not name[:1].isalnum() or not name.isprintable():
+                self.fail("a quoted predicate starts with a letter or a digit, and stays on one line", self.at - 1)
+        else:
+            name = self.name("a literal, such as flies(tina) or ~flies(X)", hint)
         if name in KEYWORDS:
             hint = "for a negative literal write `~`" if name == "not" else "choose another name"
             self.fail(f"`{name}` is a reserved word, and cannot start a literal; {hint}", self.at - 1)
@@ -102,7 +111,7 @@ class TermParser:
                 check_time()
             items.append(self.term(depth))
             height = max(height, self._height)
-        if self.tokens[self.at] in PRECEDENCE:
+        if self.tokens[self.at] in INFIX:
             self.fail(
                 "arithmetic is not allowed inside a term; compute it first, as in `Y is X + 1`, or quote the text"
             )
@@ -117,19 +126,23 @@ class TermParser:
     def term(self, depth: int = 0) -> Term:
         token = self.tokens[self.at]
         self._height = 0
-        if token == "-" and self.tokens[self.at + 1][:1] in DIGITS:
+        if token == "-" and starts_number(self.tokens[self.at + 1]):
             self.at += 1
-            return -self._number()
-        if token[:1] in DIGITS:
+            if isinstance(number := self._number(), str):
+                self.fail("a date or a time has no negative; remove the `-`", self.at - 2)
+            return -number
+        if starts_number(token):
             return self._number()
         if token[:1] in ('"', "'"):
-            return self.quoted()
+            return constant(self.quoted())
         if self.take("["):
             return (LIST,) if self.take("]") else (LIST, *self.terms("]", depth + 1))
         word = self.name('a term, such as tina, X, 0.5 or "some text"')
         if starts_variable(word):
             if self.tokens[self.at] == "(":
                 self.fail("a compound term starts in lower case; a capital starts a variable", self.at - 1)
+            if word in BOOLEANS:
+                return BOOLEANS[word]
             self._blanks += word == "_"
             return Var(f"_#{self._blanks}" if word == "_" else word)
         if self.take("("):
@@ -139,11 +152,19 @@ class TermParser:
         return word
 
     def _number(self) -> Term:
+        """A number, a date or a time."""
         token = self.tokens[self.at]
-        if not (token.isascii() and token.isdigit()) and not re.fullmatch(rf"{DECIMAL}|[0-9]++r0*+[0-9]++", token):
-            text = advice.shown(token)
-            self.fail(f'`{text}` is not a number; write one as 42, 0.1 or 1r3, or quote it as text: "{text}"')
         self.at += 1
+        if not (token.isascii() and token.isdigit()) and not re.fullmatch(rf"{NUMBER}|[0-9]++r0*+[0-9]++", token):
+            if dates.kind(token):
+                return dates.normal(token)
+            text = advice.shown(token)
+            if re.match(MOMENT, token):
+                forms = "write one as 2024-06-30, 09:30 or 2024-06-30T09:30, or put spaces around a minus sign"
+                self.fail(f"`{text}` is not a date or a time; {forms}", self.at - 1)
+            self.fail(
+                f'`{text}` is not a number; write one as 42, 0.1 or 1r3, or quote it as text: "{text}"', self.at - 1
+            )
         try:
             return read_number(token)
         except LimitError as error:
@@ -160,76 +181,6 @@ class TermParser:
             return unquote(token)
         except ValueError as error:
             self.fail(f"`{advice.shown(str(error))}` is no escape; write a backslash as `\\\\`", self.at - 1)
-
-    def at_built_in(self) -> bool:
-        """Whether the condition that starts here has a built-in's operator outside all brackets."""
-        tokens, depth, previous = self.tokens, 0, ""
-        for at in range(self.at, len(tokens)):
-            token = tokens[at]
-            if depth == 0:
-                if previous and (token in BUILT_INS or token == "<-"):
-                    return True
-                if token in _SEPARATORS:
-                    return False
-                if previous and token not in PRECEDENCE and token != "(" and previous not in PRECEDENCE:
-                    return False
-            depth += BRACKETS.get(token, 0)
-            if depth < 0:
-                return False
-            previous = token
-        return False
-
-    def built_in(self) -> Lit:
-        start = self.at
-        if self.tokens[start][:1].isupper() and self.tokens[start + 1] == "(" and "<-" in self.tokens[start:]:
-            self.fail(advice.COMMA_FOR_DOT)
-        left = self._expression(1, 0)
-        operator = self.tokens[self.at]
-        if operator == "<-":  # Inside a body, `A<-4` compares A with -4.
-            touches = self.offsets(self.at)[1] == self.offsets(self.at + 1)[0]
-            is_named = isinstance(left, str | tuple) and not is_operation(left)
-            if is_named or not (touches or self.tokens[self.at + 1][:1] in DIGITS):
-                self.fail(advice.COMMA_FOR_DOT, start)
-            operator, self.tokens[self.at] = "<", "-"
-        elif operator in BUILT_INS:
-            self.at += 1
-        else:
-            self.unexpected(f"one of {advice.OPERATORS}")
-        if self.tokens[self.at] in ("=", ":", "\\=", ">", "<", "/"):
-            self.fail(f"there is no such operator; use one of {advice.OPERATORS}", self.at - 1)
-        right = self._expression(1, 0)
-        unevaluated = {"is": [left], "=": [left, right], "\\=": [left, right]}.get(operator, [])
-        if any(map(is_operation, unevaluated)):
-            self.fail(f"`{operator}` does no arithmetic here; compute the value first, as in `Y is X + 1`", start)
-        return operator, left, right
-
-    def _expression(self, precedence: int, depth: int) -> Term:
-        self._check_nesting(depth)
-        value = self._operand(depth)
-        while PRECEDENCE.get(operator := self.tokens[self.at], 0) >= precedence:
-            self.at += 1
-            height = self._height
-            value = MOD if operator == "mod" else operator, value, self._expression(PRECEDENCE[operator] + 1, depth + 1)
-            self._height = max(height, self._height) + 1
-            self._check_nesting(self._height)
-        return value
-
-    def _operand(self, depth: int) -> Term:
-        if self.take("("):
-            value = self._expression(1, depth + 1)
-            self.expect(")")
-            return value
-        following = self.tokens[self.at + 1]
-        if following[:1] not in DIGITS and self.take("-"):
-            if is_name(following) and not starts_variable(following):
-                self.fail(
-                    f"`{advice.shown(following)}` is no number, so it has no negative; for a variable, use a capital"
-                )
-            value = "-", self._expression(3, depth + 1)
-            self._height += 1
-            self._check_nesting(self._height)
-            return value
-        return self.term(depth)
 
     def _check_nesting(self, depth: int) -> None:
         if depth > MAX_NESTING:

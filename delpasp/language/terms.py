@@ -23,7 +23,7 @@ Binding = dict["Var", Term]
 
 LIST = "[]"
 """The functor of lists."""
-BUILT_INS = frozenset({"=", "\\=", "<", "=<", ">", ">=", "is"})
+BUILT_INS = frozenset({"=", "\\=", "<", "=<", ">", ">=", "is", " in "})
 """The names of built-in literals. One that holds counts as a fact."""
 
 
@@ -48,6 +48,49 @@ class Var:
 
     def __repr__(self) -> str:
         return self.name.partition("#")[0]
+
+
+class Local:
+    """A variable that is local to one `not` or one aggregate, such as the `_` of `not owes(jon, _)`.
+
+    An instance of the rule leaves it as it is, so it counts as ground. It is known by its number within its `not` or
+    aggregate, and its name is only for writing it.
+    """
+
+    __slots__ = ("index", "name")
+
+    def __init__(self, index: int, name: str = "_") -> None:
+        self.index = index
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Local and other.index == self.index
+
+    def __hash__(self) -> int:
+        return self.index
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def has_locals(literal: Lit) -> bool:
+    return any(type(part) is Local or (type(part) is tuple and has_locals(part)) for part in literal)
+
+
+def opened(term: Term) -> Term:
+    """The term or literal with a variable for each local one, under a name that no rule can have."""
+    if type(term) is Local:
+        return Var(f"{term.name}#local{term.index}")
+    return tuple([opened(part) for part in term]) if isinstance(term, tuple) else term
+
+
+def denies(literal: Lit, assumption: Lit) -> bool:
+    """Whether the literal is one that `not assumption` takes to be absent.
+
+    >>> denies(("owes", "jon", "bar"), ("owes", "jon", Local(0)))
+    True
+    """
+    return literal[0] == assumption[0] and (literal == assumption or match(opened(assumption), literal, {}))
 
 
 def opposite(name: str) -> str:
@@ -148,6 +191,8 @@ def order(term: Term) -> tuple[Any, ...]:
         return 1, term
     if isinstance(term, tuple):
         return 2, *map(order, term)
+    if type(term) is Local:
+        return 4, term.index
     return (3, term.name) if type(term) is Var else (0, term)
 
 

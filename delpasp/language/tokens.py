@@ -7,16 +7,22 @@ from __future__ import annotations
 
 import re
 
+from delpasp.language.dates import TIME
+
 COMMENT = r"%[^\r\n]*+|/\*(?s:.*?)\*/"
 GAP = rf"(?>(?:[\s\x1a]++|{COMMENT}|\ufeff\s*+|\u200b\s*+)*)"
 NAME_TAIL = r"\w*+(?:-\w++(?>(?:-\w++)*)|)"
 DECIMAL = r"[0-9]++(?:\.[0-9]++|)"
 QUOTED = r""""(?>(?:[^"\\\r\n]++|\\.)*)"|'(?>(?:[^'\\\r\n]++|\\.|'')*)'"""
+NUMBER = r"(?:[0-9]++(?:\.[0-9]++|)|\.[0-9]++)(?:[eE][-+]?+[0-9]++|)"
+MOMENT = rf"(?:(?:19|20)[0-9]{{2}}-[0-9]{{1,2}}-[0-9]{{1,2}}|[0-9]{{4}}-[01][0-9]-[0-3][0-9])(?:T{TIME}|)|{TIME}"
+"""What is taken for a date or a time, so that a slip such as 2024-13-01 is refused and not subtracted."""
 _UNCLOSED = r"""["'][^\r\n]*+|/\*(?s:.*)"""
 _SYMBOL = r"-<|<-|=<|<=|>=|\\=|!=|//|:-|::"
 
 TOKEN = re.compile(
-    rf"{GAP}([A-Z_]\w*+|[^\W\d]{NAME_TAIL}|{DECIMAL}\w*+|{QUOTED}|{_UNCLOSED}|\#\w++|{_SYMBOL}|(?s:.)|\Z)"
+    rf"{GAP}([A-Z_]\w*+|[^\W\d]{NAME_TAIL}|(?:(?:{MOMENT})(?![0-9])|{NUMBER})\w*+"
+    rf"|{QUOTED}|{_UNCLOSED}|\#\w++|{_SYMBOL}|(?s:.)|\Z)"
 )
 STATEMENT = rf"""{GAP}((?>(?:[^.%/"']++|\.(?=[0-9])|{COMMENT}|{QUOTED}|/(?!\*))*)(?:\.|{_UNCLOSED}|\Z))"""
 """A gap, and in a group everything up to the dot that ends a statement, whether or not it can be parsed."""
@@ -39,6 +45,11 @@ def is_name(text: str) -> bool:
 
 def starts_variable(word: str) -> bool:
     return word[0] == "_" or word[0].isupper()
+
+
+def starts_number(token: str) -> bool:
+    """Whether the token is a number, a date or a time, or a slip for one."""
+    return token.removeprefix(".")[:1] in DIGITS
 
 
 def unquote(token: str) -> str:

@@ -1,0 +1,140 @@
+"""The registry of built-ins: how each relation and operation is written, said and computed.
+
+No other module lists them. `builtins` evaluates whole literals from these tables, and `spelling` writes them.
+"""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from delpasp.language import dates
+from delpasp.language.numbers import ratio, rounded
+from delpasp.language.terms import Term
+
+EQUAL, UNEQUAL, IS, IN, MOD = "=", "\\=", "is", " in ", " mod "
+"""A functor in spaces can be mistaken for no name, so a program is free to have its own `in(a, b)` or `mod(a, b)`."""
+
+
+class BuiltIn(NamedTuple):
+    """A relation between two terms. A literal with its name counts as a fact if it holds."""
+
+    name: str
+    words: str
+    denial: str
+    inputs: tuple[int, ...] = (1, 2)
+    """The places in the literal that must be known. The relation gives values to the other."""
+    evaluated: tuple[int, ...] = ()
+    """The places at which arithmetic may stand."""
+    order: Callable[[Any, Any], Any] | None = None
+    """Python's operator, if the relation orders its sides."""
+
+    @property
+    def symbol(self) -> str:
+        return self.name.strip()
+
+
+BUILT_INS = {
+    relation.name: relation
+    for relation in (
+        BuiltIn(EQUAL, "is", "is not", inputs=()),  # Either side will do: see `builtins.is_ready`.
+        BuiltIn(UNEQUAL, "is not", "is"),
+        BuiltIn("<", "is below", "is not below", evaluated=(1, 2), order=operator.lt),
+        BuiltIn("=<", "is at most", "is above", evaluated=(1, 2), order=operator.le),
+        BuiltIn(">", "is above", "is not above", evaluated=(1, 2), order=operator.gt),
+        BuiltIn(">=", "is at least", "is below", evaluated=(1, 2), order=operator.ge),
+        BuiltIn(IS, "is", "is not", inputs=(2,), evaluated=(2,)),
+        BuiltIn(IN, "is one of", "is not one of", inputs=(2,), evaluated=(1,)),
+    )
+}
+
+
+class Operation(NamedTuple):
+    """An operator or a function of arithmetic."""
+
+    functor: str
+    words: str
+    """How to say it, with `{0}` and `{1}` for its operands."""
+    forms: Mapping[str, Callable[..., Any]]
+    """What to compute for each sequence of operands: `n` is a number, `d` a date and `t` a time.
+
+    A form that ends in `+` is for one or more of that sort. A ValueError says why there is no value.
+    """
+    precedence: int = 0
+    """How tightly an operator binds. A function has 0."""
+
+    @property
+    def symbol(self) -> str:
+        return self.functor.strip()
+
+    @property
+    def arities(self) -> range:
+        lengths = [len(form) for form in self.forms]
+        return range(2, sys.maxsize) if "n+" in self.forms else range(min(lengths), max(lengths) + 1)
+
+
+def _whole(number: Term) -> int:
+    if not isinstance(number, int):
+        raise ValueError("needs a whole number as its second argument")
+    return number
+
+
+def _later_by(end: str, start: str) -> Term:
+    return dates.days_between(start, end)
+
+
+OPERATIONS = {
+    operation.functor: operation
+    for operation in (
+        Operation(
+            "+",
+            "{0} plus {1}",
+            {"nn": operator.add, "dn": dates.add_days, "nd": lambda days, day: dates.add_days(day, days)},
+            precedence=1,
+        ),
+        Operation(
+            "-",
+            "{0} minus {1}",
+            {
+                "nn": operator.sub,
+                "n": operator.neg,
+                "dd": _later_by,
+                "tt": _later_by,
+                "dn": lambda day, days: dates.add_days(day, -days),
+            },
+            precedence=1,
+        ),
+        Operation("*", "{0} times {1}", {"nn": operator.mul}, precedence=2),
+        Operation("/", "{0} divided by {1}", {"nn": ratio}, precedence=2),
+        Operation("//", "{0} divided by {1}, rounded down", {"nn": operator.floordiv}, precedence=2),
+        Operation(MOD, "the remainder of {0} divided by {1}", {"nn": operator.mod}, precedence=2),
+        Operation(" abs ", "the size of {0}", {"n": abs}),
+        Operation(" min ", "the least of {0} and {1}", dict.fromkeys(("n+", "d+", "t+"), min)),
+        Operation(" max ", "the greatest of {0} and {1}", dict.fromkeys(("n+", "d+", "t+"), max)),
+        Operation(" round ", "{0} rounded", {"n": rounded, "nn": lambda value, places: rounded(value, _whole(places))}),
+        Operation(" year ", "the year of {0}", {"d": lambda day: int(day[:4])}),
+        Operation(" month ", "the month of {0}", {"d": lambda day: int(day[5:7])}),
+        Operation(" add_months ", "{1} months after {0}", {"dn": lambda day, n: dates.add_months(day, _whole(n))}),
+        Operation(" years_between ", "the whole years from {0} to {1}", {"dd": dates.years_between}),
+    )
+}
+
+AGGREGATES = {"#count": "the number of", "#sum": "the sum of", "#min": "the least", "#max": "the greatest"}
+"""The name of each aggregate, and how to say it. `aggregates` has their form and their values."""
+
+RELATIONS = {relation.symbol: relation for relation in BUILT_INS.values()}
+INFIX = {operation.symbol: operation for operation in OPERATIONS.values() if operation.precedence}
+FUNCTIONS = {operation.symbol: operation for operation in OPERATIONS.values() if not operation.precedence}
+"""The same entries, by the token that spells each."""
+
+
+def is_operation(term: Term) -> bool:
+    """Whether the term is a piece of arithmetic."""
+    return isinstance(term, tuple) and term[0] in OPERATIONS
+
+
+def looks_like_call(term: Term) -> bool:
+    """Whether the term is a compound term, such as `max(A, B)`, that would be a function's call in arithmetic."""
+    return isinstance(term, tuple) and term[0] in FUNCTIONS and len(term) - 1 in FUNCTIONS[term[0]].arities
