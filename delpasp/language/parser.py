@@ -42,7 +42,7 @@ class Parser(DirectiveParser):
 
     def _statement(self) -> Sequence[Statement]:
         first, second = self.tokens[self.at : self.at + 2]
-        if self.at_aggregate_fact():
+        if first[:1] != "#" and self.at_aggregate_fact():
             return [self.clause()]
         if self.take("#drop"):
             if second == "#drop":
