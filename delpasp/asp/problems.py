@@ -49,7 +49,7 @@ def _clash_facts(cone: Cone, literals: Names) -> Iterator[str]:
     for literal, name in literals.items():
         seen.add(literal)
         if literal ^ 1 not in literals:
-            if cone.given[literal ^ 1]:
+            if cone.is_strict_truth[literal ^ 1]:
                 yield f"refuted({name})."
         elif literal ^ 1 not in seen:
             yield f"opposite({name},{literals[literal ^ 1]})."

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from delpasp import stats
 from delpasp.asp.problems import ArgumentProblem, ArgumentSolver, Region
 from delpasp.dialectics.closure import Closure
-from delpasp.grounding.cone import Cone, Memo
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
 from delpasp.search.depths import Depths
 from delpasp.search.supports import Supports
@@ -89,7 +90,7 @@ class Pool:
         self.support = support
         if not arguments.has_choice(support):
             self.is_complete = True
-            if (support and not arguments.closures[self.defeasible].clash) or arguments.cone.given[claim]:
+            if (support and not arguments.closures[self.defeasible].clash) or arguments.cone.is_strict_truth[claim]:
                 self._record([self.defeasible])
         elif len(support) <= SMALL_SUPPORT:
             is_few = self.most <= BATCH * len(support) // 32

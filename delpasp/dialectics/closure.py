@@ -40,7 +40,7 @@ class Closure:
         for rule in rules:
             new.append((cone.head[rule], rule))
             for literal in cone.assumed[rule]:
-                if literal in self.held or cone.given[literal]:
+                if literal in self.held or cone.is_strict_truth[literal]:
                     return self._blame([literal], [rule])
                 self.assumed.setdefault(literal, rule)
         return self.spread(new)
@@ -52,7 +52,7 @@ class Closure:
             if literal in held:
                 continue
             held[literal] = rule
-            if literal ^ 1 in held or cone.given[literal ^ 1]:
+            if literal ^ 1 in held or cone.is_strict_truth[literal ^ 1]:
                 return self._blame([literal, literal ^ 1], [])
             if literal in self.assumed:
                 return self._blame([literal], [self.assumed[literal]])

@@ -12,7 +12,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from delpasp import stats
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.specificity import Specificity, is_factual
-from delpasp.grounding.cone import Cone, Memo
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.memo import Memo
 from delpasp.language.clauses import Argument
 from delpasp.limits import check_time
 

@@ -9,7 +9,7 @@ from delpasp.asp.problems import attackers
 from delpasp.dialectics.arguments import Arg, Arguments
 from delpasp.dialectics.closure import PREMISE, Closure
 from delpasp.dialectics.criteria import Comparison
-from delpasp.grounding.cone import Memo
+from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
 
 
@@ -49,7 +49,7 @@ class Defeats:
         def strict_rules(literal: int) -> list[int]:
             return [] if literal in follows else [rule for rule in cone.rules[literal] if cone.strict[rule]]
 
-        found = dict.fromkeys(literal ^ 1 for literal in follows if not cone.given[literal ^ 1])
+        found = dict.fromkeys(literal ^ 1 for literal in follows if not cone.is_strict_truth[literal ^ 1])
         reached = [claim]
         seen = {claim}
         for literal in reached:
@@ -57,11 +57,13 @@ class Defeats:
                 if head not in seen:
                     seen.add(head)
                     reached.append(head)
-            if not (cone.given[literal ^ 1] or cone.rules[literal ^ 1]):
+            if not (cone.is_strict_truth[literal ^ 1] or cone.rules[literal ^ 1]):
                 continue
-            rules = cone.backward([one for one in (literal, literal ^ 1) if not cone.given[one]], strict_rules)
+            rules = cone.backward(
+                [one for one in (literal, literal ^ 1) if not cone.is_strict_truth[one]], strict_rules
+            )
             parts = dict.fromkeys(part for rule in rules for part in (cone.head[rule], *cone.needs[rule]))
-            parts.update({} if cone.given[literal ^ 1] else {literal ^ 1: None})
+            parts.update({} if cone.is_strict_truth[literal ^ 1] else {literal ^ 1: None})
             candidates = [part for part in parts if part not in follows and part not in found and derivable(part)]
             if candidates:
                 check_time()

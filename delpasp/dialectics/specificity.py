@@ -6,7 +6,9 @@ from collections.abc import Collection
 from functools import cached_property
 
 from delpasp.asp.problems import Derivation, counter_example
-from delpasp.grounding.cone import Cone, Memo, derive
+from delpasp.grounding.chaining import derive
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.memo import Memo
 
 
 def assumption_token(literal: int) -> int:
@@ -58,9 +60,9 @@ class Activation:
     @cached_property
     def evidence(self) -> set[int]:
         """The tokens and the literals of Π that the rules rest on directly. They always activate the argument."""
-        given = self._cone.given
+        is_strict_truth = self._cone.is_strict_truth
         parts = set().union(*map(self._body.__getitem__, self._fired(self._upper)))
-        return {part for part in parts if part < 0 or given[part]}
+        return {part for part in parts if part < 0 or is_strict_truth[part]}
 
     @cached_property
     def _steps(self) -> set[int] | None:
@@ -116,9 +118,7 @@ class Specificity:
         self._tokens = tokens
         self.body: Memo[int, Collection[int]] = Memo(self._body)
         self.may_derive: Memo[int, bool] = Memo(
-            lambda literal: (
-                literal >= 0 and cone.grounder.context.predicates[cone.literals[literal][0]].has_strict_rules
-            )
+            lambda literal: literal >= 0 and cone.grounder.predicates[cone.literals[literal][0]].has_strict_rules
         )
         self.strict_rules: Memo[int, list[int]] = Memo(
             lambda literal: (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from delpasp.asp.problems import argument_facts
 from delpasp.asp.solver import encoding
-from delpasp.grounding.cone import Memo
+from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
 from delpasp.search.arena import Arena
 
@@ -30,8 +30,8 @@ def to_asp(arena: Arena, claims: Sequence[int]) -> str:
     cone, arguments = arena.cone, arena.arguments
     literals: Memo[int, str] = Memo(lambda literal: _string(cone.literal(literal)))
     names: Memo[int, str] = Memo(lambda rule: _string(cone.clause(rule)))
-    strict = [claim for claim in claims if cone.given[claim]]
-    argued = [claim for claim in claims if not cone.given[claim] and arguments.derivable(claim)]
+    strict = [claim for claim in claims if cone.is_strict_truth[claim]]
+    argued = [claim for claim in claims if not cone.is_strict_truth[claim] and arguments.derivable(claim)]
     rules = cone.backward(argued, arguments.viable.__getitem__)
     facts = [f"query({literals[claim]})." for claim in argued]
     facts += argument_facts(cone, rules, arguments.consequences(rules), literals, names)

@@ -26,6 +26,7 @@ from delpasp.errors import ProgramError
 from delpasp.grounding.builtins import STRANGERS
 from delpasp.grounding.consistency import behind_clash, clashes_after, generalised
 from delpasp.grounding.proofs import Usable
+from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.terms import Lit, Term, is_ground
@@ -105,9 +106,13 @@ class Dispute:
     def warrants(self, literal: Lit) -> bool:
         return self._arena.is_warranted(self._cone.number(literal))
 
+    def is_argued(self, literal: Lit) -> bool:
+        """Whether there is an argument for the literal or against it."""
+        return self._arena.is_argued(self._cone.number(literal))
+
     def is_strict(self, literal: Lit) -> bool:
         """Whether the facts and strict rules alone derive it."""
-        return self._cone.given[self._cone.number(literal)]
+        return self._cone.is_strict_truth[self._cone.number(literal)]
 
     def derivable(self, pattern: Lit) -> Iterator[Lit]:
         """The instances of a literal that some rules derive, coherently or not, unless Π refutes those rules."""
@@ -118,6 +123,10 @@ class Dispute:
     def universe(self) -> Collection[Term]:
         """The terms that unbound variables range over."""
         return self._cone.grounder.universe()
+
+    def looked_up(self) -> list[Goal]:
+        """The literals, and the goals with None for unknown arguments, that reasoning has read since the last call."""
+        return list(dict.fromkeys(self._cone.grounder.reads.take()))
 
     # Arguments
 

@@ -94,6 +94,10 @@ class Node:
             self._denier, self._is_judged = move and self._cursor.node(self, move, is_undefeated=True), True
         return self._denier
 
+    def settle(self, effort: int) -> bool:
+        """Whether `mark` is known, or is found by judging at most so many nodes. The clock plays no part in that."""
+        return self._is_judged or self._cursor.arena.warrant.settles(self._cursor.line_to(self), effort)
+
     def children(self) -> Iterator[Node]:
         """Every extension of the line, each found when it is asked for."""
         return self._cursor.nodes(self, self._cursor.arena.extensions)
@@ -196,7 +200,7 @@ class Cursor:
 
     def _is_usable(self, rule: int, usable: Callable[[Clause], bool]) -> bool:
         cone = self.arena.cone
-        evidence = [part for part in cone.body[rule] if cone.given[part]]
+        evidence = [part for part in cone.body[rule] if cone.is_strict_truth[part]]
         return usable(cone.clause(rule)) and proof(cone, evidence, usable=usable) is not None
 
     def attempt(self, parent: Node, attacker: Arg) -> tuple[Node | Rejected, Exclusion | None]:

@@ -19,7 +19,7 @@ def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
     """
     preferences = grounder.program.preferences
     has_preferences = bool(preferences)
-    predicates, feeds = grounder.context.predicates, grounder.program.outline.feeds
+    predicates, feeds = grounder.predicates, grounder.program.outline.feeds
     literals = [query, complement(query)]
     numbers = {literals[0]: 0, literals[1]: 1}
     shape: list[Hashable] = []
@@ -52,5 +52,5 @@ def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
             shape.append((None, number(other)) if grounder.heads(other[0]) else None)
             for instance in uses:
                 number(instance[0])
-    grounder.context.read += literals
+    grounder.reads.note_all(literals)
     return tuple(shape)

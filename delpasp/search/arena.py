@@ -9,8 +9,10 @@ from delpasp.dialectics.arguments import Arg, Arguments, Search
 from delpasp.dialectics.criteria import Comparison, Criterion, as_arg, as_argument
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line
-from delpasp.grounding.cone import Cone, Derivable, Memo
+from delpasp.grounding.cone import Cone, Derivable
 from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.memo import Memo
+from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument
 from delpasp.language.terms import Lit, Term
@@ -27,8 +29,10 @@ class Arena:
     `terms` are those of the query, which unbound variables range over too.
     """
 
-    def __init__(self, program: Program, criteria: Criteria = None, terms: Iterable[Term] = ()) -> None:
-        self.cone = Cone(Grounder(program, terms))
+    def __init__(
+        self, program: Program, criteria: Criteria = None, terms: Iterable[Term] = (), reads: ReadLog | None = None
+    ) -> None:
+        self.cone = Cone(Grounder(program, terms, reads))
         self.arguments = Arguments(self.cone)
         self.comparison = Comparison(self.cone, program.policy.criteria if criteria is None else criteria)
         self.defeats = Defeats(self.arguments, self.comparison)
@@ -46,7 +50,7 @@ class Arena:
 
     def answer(self, literal: Lit) -> Answer:
         claim = self.cone.number(literal)
-        if self.cone.given[claim ^ 1]:
+        if self.cone.is_strict_truth[claim ^ 1]:
             return Answer.NO
         if self.is_warranted(claim):
             return Answer.YES
@@ -56,7 +60,7 @@ class Arena:
 
     def is_warranted(self, claim: int) -> bool:
         """Whether some argument for the claim is marked U at the root of its own tree."""
-        if self.cone.given[claim] or self._uncontested(claim):
+        if self.cone.is_strict_truth[claim] or self._uncontested(claim):
             return True
         return any(self.undefeated(self.line(), claim))
 

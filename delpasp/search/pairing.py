@@ -16,7 +16,7 @@ from delpasp.dialectics.arguments import Arg, Arguments
 from delpasp.dialectics.closure import Closure
 from delpasp.dialectics.defeat import Defeats
 from delpasp.dialectics.lines import Exclusion, Line, opening
-from delpasp.grounding.cone import Memo
+from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
 
 MAX_PAIRS = 1000

@@ -13,7 +13,7 @@ from delpasp.dialectics.arguments import Arg, Arguments, Pool
 from delpasp.dialectics.criteria import Comparison, Family
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line
-from delpasp.grounding.cone import Memo
+from delpasp.grounding.memo import Memo
 
 Allowed = frozenset[int]
 

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import prod
 
-from delpasp.grounding.cone import Cone, Derivable, Memo
+from delpasp.grounding.cone import Cone, Derivable
+from delpasp.grounding.memo import Memo
 
 MANY = 10**9
 
@@ -24,14 +25,18 @@ class Supports:
         """The rules for a literal, less those that Π refutes outright."""
         cone = self.cone
         rules = cone.rules[literal]
-        if not rules or cone.given[literal ^ 1]:
+        if not rules or cone.is_strict_truth[literal ^ 1]:
             return ()
-        return [rule for rule in rules if not (cone.assumed[rule] and any(cone.given[a] for a in cone.assumed[rule]))]
+        return [
+            rule
+            for rule in rules
+            if not (cone.assumed[rule] and any(cone.is_strict_truth[a] for a in cone.assumed[rule]))
+        ]
 
     def support(self, claim: int, allowed: Callable[[int], bool] | None = None) -> list[int]:
         """The support, with only the allowed ones among its defeasible rules."""
         cone = self.cone
-        if cone.given[claim]:
+        if cone.is_strict_truth[claim]:
             return []
         if allowed is None:
             return cone.backward([claim], self.viable.__getitem__)
@@ -47,7 +52,7 @@ class Supports:
             count, has_choice = count + len(rules), has_choice or len(rules) > 1
             return rules
 
-        rules = [] if self.cone.given[claim] else self.cone.backward([claim], rules_for)
+        rules = [] if self.cone.is_strict_truth[claim] else self.cone.backward([claim], rules_for)
         return None if has_choice and count > most else rules
 
     def firing(self, claim: int, rules: list[int]) -> list[int]:

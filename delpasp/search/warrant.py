@@ -43,6 +43,10 @@ class _OutOfBudget(Exception):
     pass
 
 
+class _GaveUp(Exception):
+    pass
+
+
 class Warrant:
     def __init__(self, arguments: Arguments, defeats: Defeats, learner: Learner) -> None:
         self._arguments = arguments
@@ -56,11 +60,25 @@ class Warrant:
         self._crowded: set[int] = set()
         """The claims that one side has made twice running."""
         self._budget = 0
+        self._effort: float = inf
         self._horizon: float = inf
 
     def denier(self, line: Line) -> Defeat | None:
         """A child marked U of the line's last argument, which is marked U exactly if there is none."""
         return self._decide(line).denier
+
+    def settles(self, line: Line, effort: int) -> bool:
+        """Whether the mark of the line's last argument is found by judging at most so many nodes."""
+        length, self._effort = len(line), effort
+        try:
+            self._decide(line)
+        except _GaveUp:
+            while len(line) > length:
+                line.pop()
+            return False
+        finally:
+            self._effort = inf
+        return True
 
     def undefeated(self, line: Line, search: Search, by_size: bool = False) -> Iterator[Defeat]:
         """The search's arguments that extend the line, or start it if it is empty, and are marked U there."""
@@ -94,6 +112,9 @@ class Warrant:
 
     def _judge(self, line: Line) -> Procedure[Verdict | None]:
         """None if the horizon hides the verdict."""
+        self._effort -= 1
+        if self._effort < 0:
+            raise _GaveUp
         argument = line.last
         remembered = self._verdicts.setdefault((argument.rules, line.needs_proper), [])
         for verdict in remembered:

@@ -1,0 +1,169 @@
+"""Answers to many queries about a program that may change between them. Work is kept for as long as it is valid."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from delpasp import stats
+from delpasp.dialectics.answers import Answer
+from delpasp.engine.footprints import Footprints
+from delpasp.engine.shapes import shape_of
+from delpasp.errors import LimitError, ProgramError
+from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.reads import ReadLog
+from delpasp.knowledge.program import Program
+from delpasp.language.terms import Lit, Var, atom, complement, in_order
+from delpasp.limits import check_time
+from delpasp.search.arena import Arena, Criteria
+
+_MAX_KEPT = 500_000
+"""About so many literals are kept from earlier queries, or twice as many as the largest query needed."""
+_ARGUMENT_WEIGHT = 20
+"""What is kept about one argument takes the memory of about so many literals."""
+_MAX_SHAPES = 50_000
+_MAX_ARITY = 10
+"""A changed fact is looked up under each of its 2^arity goals. Beyond this, starting afresh is quicker."""
+
+
+class Finding(NamedTuple):
+    answer: Answer
+    is_argued: bool
+    """Whether there is an argument for the literal or against it."""
+
+
+_FACT = Finding(Answer.YES, True)
+
+
+class AnswerCache:
+    """Answers for the latest version of a program. A changed fact makes stale only the answers that read it."""
+
+    def __init__(self, program: Program, criteria: Criteria = None) -> None:
+        self.program = program
+        self.criteria = criteria
+        self._has_shapes = all(isinstance(criterion, str) for criterion in criteria or ())
+        self._shapes: dict[Hashable, Finding] = {}
+        self._shapeless: Counter[str] = Counter()
+        self._arities: dict[str, set[int]] = {}
+        self._largest = self._tables = 0
+        self._forget_everything()
+
+    def _forget_everything(self) -> None:
+        self._findings: dict[Lit, tuple[Finding, int]] = {}
+        self._footprints = Footprints()
+        self._reads = ReadLog()
+        self._hubs: set[Lit] = set()
+        self._kept = 0
+        self._arena: Arena | None = None
+
+    def change(self, program: Program, facts: Collection[Lit] | None) -> None:
+        """Move to a new version, which differs in these ground facts, or in anything at all if there are none."""
+        self.program = program
+        if facts is None:
+            self._shapes.clear()
+            self._shapeless.clear()
+        reads = self._reads
+        if facts is None or reads.is_everything or any(f[0] in reads.absent or len(f) > _MAX_ARITY for f in facts):
+            self._forget_everything()
+        elif self._footprints.touch(goal for f in facts for goal in product(f[:1], *((t, None) for t in f[1:]))):
+            self._arena = None
+        elif self._arena:
+            self._arena.cone.grounder.move_to(program, {fact[0] for fact in facts})
+
+    def finding(self, literal: Lit) -> Finding:
+        """The answer to a ground query."""
+        known = self._findings.get(literal)
+        if known and self._footprints.is_fresh(known[1]):
+            stats.counts["cached answers"] += 1
+            return known[0]
+        arena = self._start(literal)
+        try:
+            finding, is_costly = self._find(arena, literal)
+        except BaseException:
+            self._arena = None
+            raise
+        query = self._finish(arena, is_costly)
+        if query is not None and finding.is_argued:
+            self._findings[literal] = finding, query
+        return finding
+
+    def _find(self, arena: Arena, literal: Lit) -> tuple[Finding, bool]:
+        grounder = arena.cone.grounder
+        if grounder.is_fact(literal):
+            return _FACT, False
+        shape = self._shape(grounder, literal)
+        finding = self._shapes.get(shape)
+        if finding:
+            stats.counts["cached answers"] += 1
+            return finding, False
+        answer = arena.answer(literal)
+        finding = Finding(answer, answer in (Answer.YES, Answer.NO) or arena.is_argued(arena.cone.number(literal)))
+        if shape is not None and answer is not Answer.UNKNOWN and len(self._shapes) < _MAX_SHAPES:
+            self._shapes[shape] = finding
+        return finding, True
+
+    def _shape(self, grounder: Grounder, literal: Lit) -> Hashable | None:
+        """Shapes pay only for queries that schematic rules answer, and only while most of those cones are small."""
+        name = literal[0]
+        if name not in self._shapeless:
+            predicates = (self.program.predicate(one[0]) for one in (literal, complement(literal)))
+            heads = (rule.head for predicate in predicates for rule in predicate.schematic)
+            self._arities[name] = set(map(len, heads))
+            self._shapeless[name] = 0
+        if not self._has_shapes or len(literal) not in self._arities[name] or self._shapeless[name] > 8:
+            return None
+        try:
+            shape = shape_of(grounder, literal, self._hubs)
+        except (ProgramError, LimitError):  # The search may never reach the place that failed.
+            check_time()
+            shape = None
+        self._shapeless[name] = max(-100, self._shapeless[name] + (1 if shape is None else -1))
+        return shape
+
+    def instances(self, pattern: Lit) -> list[Lit]:
+        """The instances of a literal that could have an argument for or against them, in a fixed order."""
+        arena = self._start(pattern)
+        grounder = arena.cone.grounder
+        try:
+            found = dict.fromkeys(grounder.derivable(pattern))
+            found.update(dict.fromkeys(map(complement, grounder.derivable(complement(pattern)))))
+        except BaseException:
+            self._arena = None
+            raise
+        if grounder.size + len(self._reads) < _MAX_KEPT // 4:
+            self._finish(arena, is_costly=False)
+        else:
+            self._arena = None
+        return in_order(found)
+
+    def atoms(self) -> Iterator[Lit]:
+        """The same for every predicate, without the sign."""
+        patterns: set[Lit] = set()
+        for name in self.program.names():
+            predicate = self.program.predicate(name)
+            sizes = {*map(len, predicate.stored_facts()), *(len(rule.head) for rule in predicate.rules())}
+            patterns.update(atom((name, *(Var(f"X{n}") for n in range(1, size)))) for size in sizes)
+        for pattern in sorted(patterns, key=lambda pattern: (pattern[0], len(pattern))):
+            yield from self.instances(pattern) if len(pattern) > 1 else [pattern]
+
+    def _start(self, query: Lit) -> Arena:
+        """The arena to use. Once unbound variables have ranged over one query's own terms, it suits no other's."""
+        if not (self._arena and self._arena.cone.grounder.start_query(query[1:])):
+            self._reads.take()
+            self._arena, self._tables = Arena(self.program, self.criteria, query[1:], self._reads), 0
+        return self._arena
+
+    def _finish(self, arena: Arena, is_costly: bool) -> int | None:
+        """Record what the query read, if it left anything behind that a later change could make wrong."""
+        read, tables = self._reads.take(), arena.cone.grounder.table_count
+        query = None
+        if is_costly or tables != self._tables:
+            query = self._footprints.record(read)
+            kept = len(self._footprints) + _ARGUMENT_WEIGHT * len(arena.arguments.closures)
+            self._largest, self._kept, self._tables = max(self._largest, kept - self._kept), kept, tables
+            if kept > _MAX_KEPT + 2 * self._largest:
+                self._forget_everything()
+                query = None
+        return query
