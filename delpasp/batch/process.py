@@ -23,6 +23,8 @@ R = TypeVar("R")
 
 _LENGTH = struct.Struct("!Q")
 """Each message on a worker's channel is its length, and then a pickle."""
+_COLLECTING = (20_000, 10, 10)
+"""A worker may live for months, so it collects garbage more often than a command does, if less than Python would."""
 
 
 class WorkerLost(LimitError):
@@ -38,29 +40,31 @@ def may_fork() -> bool:
 
 
 class WorkerProcess:
-    """The parent's end. The worker gives `shared` to each function that it calls."""
+    """The parent's end. The worker holds one value, which it gives to each function that it calls.
 
-    def __init__(self, shared: object, is_forked: bool, threads: int) -> None:
+    If `inherited` has that value, the worker is forked. If it is empty, the worker is spawned, and makes its own.
+    """
+
+    def __init__(self, inherited: list[object], threads: int) -> None:
         self.received = 0
         """How many bytes of calls it has been sent."""
         self.is_fit = True
         """Whether it may be given another call. One that was left in the middle of a call may not."""
-        self._shared = shared
-        self._is_forked = is_forked
+        self._is_forked = bool(inherited)
         self._writer: asyncio.StreamWriter | None = None
-        context: Any = multiprocessing.get_context("fork" if is_forked else "spawn")
+        context: Any = multiprocessing.get_context("fork" if inherited else "spawn")
         self._channel, theirs = socket.socketpair()
-        self._process = context.Process(target=_work, args=(theirs, [shared] * is_forked, threads), daemon=True)
+        self._process = context.Process(target=_work, args=(theirs, inherited, threads), daemon=True)
         with theirs, _ctrl_c_held_back():
             self._process.start()
 
-    async def connect(self) -> None:
-        """Wait until it is ready. A spawned worker is sent `shared` here, so that nothing blocks while it starts."""
+    async def connect(self, make: Callable[[], object]) -> None:
+        """Wait until it is ready. A spawned worker is sent `make` only now, so that nothing blocks while it starts."""
         self._reader, self._writer = await asyncio.open_connection(sock=self._channel)
-        await self._exchange(pickle.dumps([] if self._is_forked else [self._shared], pickle.HIGHEST_PROTOCOL))
+        await self._exchange(pickle.dumps(None if self._is_forked else make, pickle.HIGHEST_PROTOCOL))
 
     async def call(self, function: Callable[[Any, Any], R], piece: object) -> R:
-        """`function(shared, piece)`, as the worker computes it."""
+        """`function(value, piece)`, as the worker computes it."""
         message = pickle.dumps((function, piece), pickle.HIGHEST_PROTOCOL)
         self.received += len(message)
         result: R = await self._exchange(message)
@@ -105,20 +109,22 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def _work(channel: socket.socket, inherited: list[object], threads: int) -> None:
-    """The worker's whole life. `inherited` holds `shared` if it was forked; otherwise the first message does."""
+    """The worker's whole life: a first message that makes it ready, and then calls until the channel is closed."""
     for number in (signal.SIGINT, signal.SIGTERM):  # These go to the whole group, and it is for the parent to act.
         signal.signal(number, signal.SIG_IGN)
     if inherited:
         _drop_sockets(but=channel)
     os.environ.setdefault("POLARS_MAX_THREADS", str(threads))
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(200_000, 50, 1000)
+    gc.disable()
     held = list(inherited)
 
-    def begin(sent: list[object]) -> None:
-        held.extend(sent)
+    def begin(make: Callable[[], object] | None) -> None:
+        if make:
+            held.append(make())
         gc.freeze()  # The collector never looks at the program again, so a fork goes on sharing its pages.
         gc.set_threshold(*_COLLECTING)
+        gc.enable()
 
     def call(sent: tuple[Callable[[Any, Any], object], object]) -> object:
         return sent[0](held[0], sent[1])
@@ -129,10 +135,6 @@ def _work(channel: socket.socket, inherited: list[object], threads: int) -> None
             outcome = _outcome(handle, messages.read(*_LENGTH.unpack(length)))
             channel.sendall(_LENGTH.pack(len(outcome)) + outcome)
             handle = call
-
-
-_COLLECTING = (20_000, 10, 10)
-"""A worker may live for months, so it collects garbage more often than a command does, if less than Python would."""
 
 
 def _outcome(handle: Callable[[Any], object], message: bytes) -> bytes:

@@ -9,8 +9,10 @@ from __future__ import annotations
 import asyncio
 import os
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
 
 from delpasp.batch.process import WorkerProcess, may_fork
 
@@ -18,15 +20,30 @@ _HELD_UP = 0.1
 """A worker that has been out for so many seconds is held up. Ordinary questions take a hundredth of that."""
 
 
+def _itself(shared: object) -> object:
+    return shared
+
+
 class ProcessPool:
-    """Up to `size` workers, which start as they are needed, and each of which has `shared`.
+    """Up to `size` workers, which start as they are needed, and each of which has `setup(shared)`.
+
+    For forked workers that is worked out once, here, and they share its memory. Each of the others has its own.
 
     While a worker is held up, one of the `spares` may stand in for it. A worker that has been sent `lifetime` bytes
     is worn: it goes on only until a fresh one is ready, which bounds what its callers' text leaves in its caches.
     """
 
-    def __init__(self, shared: object, size: int, spares: int = 0, lifetime: float = float("inf")) -> None:
-        self._shared, self._size, self._spares, self._lifetime = shared, size, spares, lifetime
+    def __init__(
+        self,
+        shared: object,
+        size: int,
+        setup: Callable[[Any], object] = _itself,
+        spares: int = 0,
+        lifetime: float = float("inf"),
+    ) -> None:
+        self._make = partial(setup, shared)
+        self._inherited = [self._make()] if may_fork() else []
+        self._size, self._spares, self._lifetime = size, spares, lifetime
         self._least = 0
         self._starting: dict[WorkerProcess, asyncio.Task[None]] = {}
         self._idle: list[WorkerProcess] = []
@@ -101,7 +118,8 @@ class ProcessPool:
         present = len(self._starting) + sum(map(self._is_fresh, (*self._idle, *self._lent)))
         try:
             for _ in range(wanted - present):
-                worker = WorkerProcess(self._shared, may_fork(), max(1, (os.cpu_count() or 1) // self._size))
+                threads = max(1, (os.cpu_count() or 1) // self._size)
+                worker = WorkerProcess(self._inherited if may_fork() else [], threads)
                 self._starting[worker] = asyncio.create_task(self._connect(worker))
         except OSError as error:  # The system has no room for another process.
             self._fail(error)
@@ -111,7 +129,7 @@ class ProcessPool:
 
     async def _connect(self, worker: WorkerProcess) -> None:
         try:
-            await worker.connect()
+            await worker.connect(self._make)
         except Exception as error:
             del self._starting[worker]
             worker.stop()

@@ -4,13 +4,12 @@ from typing import Any
 
 import click
 
-from delpasp.batch.batch import Recipe
 from delpasp.cli.options import SECONDS, Loader, program_options, warn
 from delpasp.cli.session import strategy_option
 from delpasp.errors import Notice, printable
 from delpasp.extras import needing
 from delpasp.http.access import TOKEN, is_loopback, read_token
-from delpasp.http.versions import KEY, is_portable
+from delpasp.http.versions import KEY, is_portable, version_of
 
 
 @click.command(context_settings={"show_default": True})
@@ -55,7 +54,7 @@ def serve(
     with needing("serve", "serving"):
         from delpasp.http import server
         from delpasp.http.app import application
-        from delpasp.http.desk import Desk
+        from delpasp.http.service import Offer
 
     if tls_cert:
         server.check_certificate(tls_cert, tls_key)
@@ -64,9 +63,9 @@ def serve(
     loader = Loader(**options)
     with server.listen(host, port) as listener:
         description = loader._replace(facts=[]).agent(known).to_text() if known else None
-        desk = Desk(Recipe(loader.source(expert), loader.criterion, loader.tables()), strategy, description, timeout)
-        warn(desk.agent.warnings)
-        if not is_portable(desk.agent):
+        agent = loader.agent(expert)
+        if not is_portable(agent):
             warn([Notice(f"the program has #private clauses, so its version is new at each start unless {KEY} is set")])
-        app = application(desk, workers, max_request, token)
+        offer = Offer(agent, version_of(agent), timeout, strategy, description, ())
+        app = application(offer, workers, max_request, token)
         server.run(app, listener, tls_cert, tls_key, lambda url: click.echo(f"Serving on {url}"))

@@ -18,18 +18,29 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from delpasp.http import wire
 from delpasp.http.access import is_loopback
-from delpasp.http.desk import Desk
-from delpasp.http.pool import Pool
+from delpasp.http.dispatch import Dispatcher
+from delpasp.http.service import Offer
 from delpasp.http.wire import Fault, Packet
 
 HEALTH = "/health"
 
 
-def application(desk: Desk, workers: int, max_bytes: int, token: str | None) -> FastAPI:
+def application(offer: Offer, workers: int, max_bytes: int, token: str | None) -> FastAPI:
+    dispatcher = Dispatcher(offer, workers)
+
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Pool]]:
-        with closing(Pool(desk, workers)) as pool:
-            yield {"pool": pool}
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with closing(dispatcher.pool):
+            await dispatcher.pool.fill()
+            yield
+
+    async def respond(path: str, request: Request) -> Response:
+        try:
+            body = await _read(request, max_bytes, offer.seconds)
+            return _response(body if isinstance(body, Packet) else await dispatcher.respond(path, body))
+        except asyncio.CancelledError:
+            # The server is stopping. Told so, a client tries again, perhaps at another host.
+            return _response(wire.failure(Fault.BUSY, "the expert is shutting down"))
 
     # Every handler is a coroutine, so that this process starts no thread and can fork safely at any time.
     app = FastAPI(
@@ -55,13 +66,7 @@ def application(desk: Desk, workers: int, max_bytes: int, token: str | None) -> 
     )
     async def ask(request: Request) -> Response:
         """Answer one question of a session. The server keeps nothing from one question to the next."""
-        try:
-            body = await _read(request, max_bytes, desk.seconds)
-            return _response(body if isinstance(body, Packet) else await request.state.pool.respond(body))
-        except (
-            asyncio.CancelledError
-        ):  # The server is stopping. Told so, a client tries again, perhaps at another host.
-            return _response(wire.failure(Fault.BUSY, "the expert is shutting down"))
+        return await respond(wire.QUESTIONS, request)
 
     @app.get(HEALTH)
     async def health() -> dict[str, str]:

@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
-import os
-import re
-import ssl
-import threading
 import time
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import closing, suppress
 from dataclasses import is_dataclass
-from functools import lru_cache
+from functools import partial
 from itertools import takewhile
 from typing import Self
-from urllib.request import getproxies, proxy_bypass
 
 from delpasp.errors import DelpError, ExpertError, LimitError, ProgramError, TimeLimitError, printable
 from delpasp.extras import needing
-from delpasp.http.access import TOKEN, is_loopback, read_token
-from delpasp.limits import check_time, time_left
+from delpasp.http.access import TOKEN, read_token
+from delpasp.limits import check_time, time_left, time_limit
 from delpasp.session.expert import QuestionError
 from delpasp.session.messages import Question, Reply
+from delpasp.watchdog import watched
 
 with needing("serve", "a remote expert"):
     import httpx
     from pydantic import ValidationError
 
     from delpasp.http import wire
+    from delpasp.http.connection import endpoint, http_client
     from delpasp.http.wire import Fault, Packet
 
 PATIENCE = 60.0
@@ -36,6 +32,7 @@ PATIENCE = 60.0
 PAUSES = (0.1, 0.3, 0.9)
 """The seconds before each retry. Asking again is safe, because the expert keeps no state."""
 MAX_QUESTIONS = 20_000
+"""An expert could keep a session going for ever, by raising a new objection with each reply."""
 MAX_REPEATS = 4
 """How often a session may need to ask the very same question."""
 MAX_RECEIVED = 64 << 20
@@ -50,13 +47,19 @@ _AS_IF_LOCAL: dict[Fault, type[DelpError]] = {
     Fault.TOO_LARGE: LimitError,
     Fault.TIME_LIMIT: TimeLimitError,
 }
+_SINCE_REVISION_2 = {
+    "goal-question": "asking for personal facts; give them with --context instead",
+    "rules-question": "teaching rules; leave out --learn",
+    "survey": "answering many literals at once; consult it about one ground literal at a time",
+}
+"""The kinds of question that the first revision lacks: what each is for, and what to do without it."""
 
 
 class RemoteExpert:
     """The expert of one session. `patience` bounds the seconds for each reply, retries included."""
 
     def __init__(self, url: str, patience: float | None = None) -> None:
-        self._url = _endpoint(url)
+        self._url = endpoint(url)
         self._name = f"the expert at {printable(url)}"
         self._patience = patience
         self._token = read_token()
@@ -66,7 +69,8 @@ class RemoteExpert:
         self._headers = {"Content-Type": wire.JSON, "Accept": wire.JSON, "Accept-Encoding": "identity"}
         if self._token:
             self._headers["Authorization"] = f"Bearer {self._token}"
-        self._http = _transport(self._url)
+        self._http = http_client(self._url)
+        self._http.event_hooks = {"response": [self._refuse_redirect]}
 
     def __enter__(self) -> Self:
         return self
@@ -82,13 +86,14 @@ class RemoteExpert:
         self._count(body)
         status, content = self._exchange(body)
         if status != 200:
-            raise self._error(status, content)
+            raise self._error(question, status, content)
         try:
             success = wire.SUCCESS.validate_json(content, strict=True)
         except ValidationError as error:
             raise ExpertError(f"{self._name} sent a reply that is not valid: {self._safe(wire.flaw(error))}") from None
         self._check_version(success.knowledge)
-        if not "".join(_texts(success.reply)).isprintable():  # Honest text spells such characters out.
+        self._check_revision(question, success.revision)
+        if not _is_harmless("".join(_texts(success.reply))):
             raise ExpertError(f"{self._name} sent a reply that is not valid: it holds control characters")
         return success.reply
 
@@ -105,20 +110,37 @@ class RemoteExpert:
             raise ExpertError(f"the knowledge of {self._name} changed during the session; start again")
         self._knowledge = knowledge
 
+    def _check_revision(self, question: Question, revision: int) -> None:
+        """A server of the first revision ignores the fields that it does not know, and would only seem to agree."""
+        if revision > 1:
+            return
+        needed = _SINCE_REVISION_2.get(question.kind)
+        if not needed and question.kind != "query" and getattr(question.topic, "names_unknown", False):
+            needed = "naming the facts that it lacks; for the paper's protocol, use --unknown-facts overrule"
+        if needed:
+            raise ExpertError(f"{self._name} runs an older release of delpasp, which has no way of {needed}")
+
     def _exchange(self, body: bytes) -> Packet:
         check_time()
         seconds = min((one for one in (self._patience, time_left()) if one is not None), default=PATIENCE)
-        deadline = time.monotonic() + seconds
-        pauses = takewhile(lambda pause: time.monotonic() + pause < deadline, PAUSES)
+        try:
+            with time_limit(seconds):
+                return self._retried(body)
+        except (TimeLimitError, httpx.ReadTimeout, httpx.WriteTimeout):
+            check_time()
+            raise ExpertError(f"{self._name} did not reply within {seconds:.3g} s") from None
+
+    def _retried(self, body: bytes) -> Packet:
+        pauses = takewhile(lambda pause: pause < (time_left() or 0), PAUSES)
         while True:
             try:
-                packet = self._post_until(body, deadline)
-            except (TimeoutError, httpx.ReadTimeout, httpx.WriteTimeout):
-                check_time()
-                raise ExpertError(f"{self._name} did not reply within {seconds:.3g} s") from None
+                # httpx limits each read but not their sum, so a thread makes the request while this one keeps the time.
+                packet = watched(partial(self._post, body, max(0.001, time_left() or 0)))
+            except (httpx.ReadTimeout, httpx.WriteTimeout):
+                raise
             except httpx.HTTPError as error:
-                check_time()
                 if "CERTIFICATE_VERIFY_FAILED" in str(error) or not (pause := next(pauses, 0)):
+                    check_time()
                     reason = self._safe(str(error)) or type(error).__name__
                     raise ExpertError(f"cannot reach {self._name}: {reason}") from None
             else:
@@ -126,26 +148,10 @@ class RemoteExpert:
                     return packet
             time.sleep(pause)
 
-    def _post_until(self, body: bytes, deadline: float) -> Packet:
-        """httpx limits each read but not their sum, so a thread makes the request while this one keeps the time."""
-        seconds = max(0.001, deadline - time.monotonic())
-        outcome: Future[Packet] = Future()
-
-        def attempt() -> None:
-            try:
-                outcome.set_result(self._post(body, seconds))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=attempt, daemon=True).start()
-        return outcome.result(seconds)
-
     def _post(self, body: bytes, seconds: float) -> Packet:
         """The body is read raw, so that nothing can unpack to a larger size."""
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECTING))
-        timing = {"timeout": timeout.as_dict()}
-        request = httpx.Request("POST", self._url, headers=self._headers, content=body, extensions=timing)
-        with closing(self._http.handle_request(request)) as response:
+        with self._http.stream("POST", self._url, headers=self._headers, content=body, timeout=timeout) as response:
             chunks = []
             for chunk in response.iter_raw():
                 chunks.append(chunk)
@@ -154,12 +160,14 @@ class RemoteExpert:
                     raise ExpertError(f"{self._name} has sent more than {MAX_RECEIVED:,} bytes, which is the limit")
             return Packet(response.status_code, b"".join(chunks))
 
-    def _error(self, status: int, content: bytes) -> DelpError:
+    def _refuse_redirect(self, response: httpx.Response) -> None:
+        if response.is_redirect:
+            raise ExpertError(f"{self._name} redirects elsewhere, which is not followed; give the final URL")
+
+    def _error(self, question: Question, status: int, content: bytes) -> DelpError:
         if status == 401:
             problem = f"refused the token in {TOKEN}" if self._token else f"needs a token; put it in {TOKEN}"
             return ExpertError(f"{self._name} {problem}")
-        if 300 <= status < 400:
-            return ExpertError(f"{self._name} redirects elsewhere, which is not followed; give the final URL")
         try:
             failure = wire.FAILURE.validate_json(content, strict=True)
         except ValidationError:
@@ -167,6 +175,8 @@ class RemoteExpert:
             return ExpertError(f"{self._name} gave HTTP status {phrase}, and no reply of a delpasp expert")
         if failure.knowledge is not None:
             self._check_version(failure.knowledge)
+        if failure.error is Fault.MALFORMED:
+            self._check_revision(question, failure.revision)
         message = self._safe(failure.message)
         if failure.error in _AS_IF_LOCAL:
             return _AS_IF_LOCAL[failure.error](message)
@@ -178,47 +188,9 @@ class RemoteExpert:
         return "\n  ".join(map(printable, text[:2000].split("\n  ")[:20]))
 
 
-@lru_cache(maxsize=16)
-def _endpoint(url: str) -> httpx.URL:
-    with suppress(httpx.InvalidURL, ValueError):
-        base = httpx.URL(url)
-        base.raw_host.decode().encode("idna")
-        is_web = base.scheme in ("http", "https") and re.fullmatch(r"[\w.:-]+", base.host)
-        if is_web and 0 <= (base.port or 0) < 1 << 16 and not (base.userinfo or "?" in url or "#" in url):
-            return base.copy_with(raw_path=base.raw_path.rstrip(b"/") + wire.QUESTIONS.encode())
-    if "://" in url and any(map(url.__contains__, "@?#")):  # It may hold a secret, so it is not shown.
-        raise ProgramError(f"an expert's URL takes no user, password, query or fragment; put a token in {TOKEN}")
-    raise ProgramError(
-        f"`{printable(url[:80])}` is not an expert's URL, such as http://localhost:8000; "
-        "from Python, give a local expert as an agent from delpasp.load()"
-    )
-
-
-def _transport(url: httpx.URL) -> httpx.HTTPTransport:
-    """A bare transport costs less than a client, and knows nothing of redirects or cookies."""
-    try:
-        tls = _tls(url.scheme, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-    except OSError as error:
-        raise ExpertError(f"cannot read the certificates in SSL_CERT_FILE: {error.strerror}") from None
-    try:
-        return httpx.HTTPTransport(verify=tls, proxy=proxy_for(url))
-    except (ValueError, ImportError, httpx.InvalidURL):
-        raise ExpertError("the proxy in HTTP_PROXY, HTTPS_PROXY or ALL_PROXY cannot be used") from None
-
-
-def proxy_for(url: httpx.URL) -> str | None:
-    """The proxy that the environment names for the URL. What is meant for this machine never leaves it."""
-    if is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
-        return None
-    proxies = getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
-
-
-@lru_cache(maxsize=4)
-def _tls(scheme: str, *_: str | None) -> ssl.SSLContext:
-    """Reading the authorities takes longer than a session, so it is done once for each setting, and never for http."""
-    return httpx.create_ssl_context() if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _is_harmless(text: str) -> bool:
+    """Honest text spells control characters out. It may hold characters that are too new for this Python to know."""
+    return text.isprintable() or all(one.isprintable() or unicodedata.category(one) == "Cn" for one in set(text))
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -12,7 +12,10 @@ from delpasp.errors import printable
 from delpasp.session.messages import Question, Reply
 
 PROTOCOL = 1
+REVISION = 2
+"""A revision of the protocol only adds to it, so that a server understands every earlier client."""
 QUESTIONS = f"/v{PROTOCOL}/questions"
+DECISIONS = f"/v{PROTOCOL}/decisions"
 JSON = "application/json"
 
 
@@ -59,6 +62,7 @@ class Success:
 
     knowledge: str
     reply: Annotated[Reply, Field(discriminator="kind")]
+    revision: int = 1
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ class Failure:
     error: Fault
     message: str
     knowledge: str | None = None
+    revision: int = 1
 
 
 QUESTION: TypeAdapter[Question] = TypeAdapter(Annotated[Question, Field(discriminator="kind")])
@@ -83,7 +88,7 @@ class Packet(NamedTuple):
 
 
 def failure(fault: Fault, message: str, knowledge: str | None = None) -> Packet:
-    return Packet(STATUS[fault], FAILURE.dump_json(Failure(fault, message, knowledge)))
+    return Packet(STATUS[fault], FAILURE.dump_json(Failure(fault, message, knowledge, REVISION)))
 
 
 def flaw(error: ValidationError) -> str:

@@ -8,13 +8,12 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, repeat
 
-import httpx
 import pytest
 from launching import CLIENT, EXPERT, QUERY, run
 
 import delpasp
 from delpasp.http import client as remote
-from delpasp.http import wire
+from delpasp.http import connection, wire
 from delpasp.session.expert import Expert
 
 HONEST = Expert(delpasp.parse(EXPERT))
@@ -52,12 +51,12 @@ def http(body, status=200, header="Server: mock"):
 
 
 def reply(kind, **fields):
-    return http({"knowledge": "1", "reply": {"kind": kind, **fields}})
+    return http({"knowledge": "1", "revision": wire.REVISION, "reply": {"kind": kind, **fields}})
 
 
 def honest(question):
     found = HONEST.reply(wire.QUESTION.validate_python(question))
-    return http(wire.SUCCESS.dump_json(wire.Success("1", found)))
+    return http(wire.SUCCESS.dump_json(wire.Success("1", found, wire.REVISION)))
 
 
 def after_a_good_start(respond):
@@ -198,11 +197,27 @@ def test_loopback_takes_no_proxy(monkeypatch):
     assert (len(seen), proxied) == (3, [])
 
 
-def test_other_hosts_take_the_proxy_of_the_environment(monkeypatch):
-    for name, value in {"https_proxy": "proxy.example:3128", "no_proxy": "near.example"}.items():
-        monkeypatch.setenv(name, value)
-    proxies = [remote.proxy_for(httpx.URL(f"https://{host}.example:8000")) for host in ("far", "near")]
-    assert proxies == ["http://proxy.example:3128", None]
+@pytest.mark.parametrize(
+    ("no_proxy", "is_proxied"),
+    [("", True), ("10.0.0.0/8, far.example", True), ("127.0.0.1", False), ("127.0.0.0/8", False)],
+)
+def test_other_hosts_take_the_proxy_of_the_environment(monkeypatch, no_proxy, is_proxied):
+    """Both servers are on this machine, which the client is made to take for another."""
+    monkeypatch.setattr(connection, "is_loopback", lambda _: False)
+    with mock(honest) as (proxy, proxied), mock(honest) as (url, seen):
+        for name, value in {"http_proxy": proxy, "all_proxy": proxy, "no_proxy": no_proxy}.items():
+            monkeypatch.setenv(name, value)
+            monkeypatch.setenv(name.upper(), value)
+        assert delpasp.consult(delpasp.parse(CLIENT), url, QUERY).status == "agreed"
+    assert (len(proxied), len(seen)) == ((3, 0) if is_proxied else (0, 3))
+
+
+def test_a_character_that_is_newer_than_this_python():
+    """The first is an emoji of Unicode 15, and the second is in no version yet."""
+    fact = 'mood("\U0001fae8\U0001fbff")'
+    argument = {"claim": "p", "rules": [f"p -< {fact}"], "support": [fact]}
+    with mock(lambda _: reply("justification", argument=argument)) as (url, _):
+        assert delpasp.consult(delpasp.parse(""), url, "p").client.query(fact)
 
 
 @pytest.mark.parametrize(

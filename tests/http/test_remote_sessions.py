@@ -1,7 +1,6 @@
 """A served expert is just an expert."""
 
 import json
-import multiprocessing
 import os
 import signal
 import subprocess
@@ -12,9 +11,10 @@ from shutil import which
 
 import pytest
 from cases import ROOT, cases
-from launching import CLIENT, EXPERT, QUERY, is_running, piped, run, serving, until
+from launching import CLIENT, ENDLESS, EXPERT, QUERY, ask, busy_worker, is_running, piped, run, serving, until
 
 import delpasp
+from delpasp.batch import process_pool
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_workers_load_the_program_where_there_is_no_fork():
 
 
 def lack_fork():
-    multiprocessing.get_all_start_methods = lambda: ["spawn"]
+    process_pool.may_fork = lambda: False
 
 
 def test_the_commands_work_together(tmp_path):
@@ -117,6 +117,14 @@ def test_the_commands_work_together(tmp_path):
         assert (server.wait(), server.stdout.read(), server.stderr.read()) == (130, "", "")
     assert remote == run("session", "example:expert", "example:client", QUERY)
     assert delpasp.load(tmp_path / "wiser.delp").query(QUERY).answer == "yes"
+
+
+def test_a_busy_worker_does_not_outlive_a_killed_server():
+    with ThreadPoolExecutor(1) as threads, serving(ENDLESS) as server:
+        threads.submit(ask, server, "endless")
+        worker = busy_worker(server)
+        server.process.kill()
+        until(lambda: not is_running(worker))
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
@@ -175,7 +183,7 @@ def test_tls(tmp_path, monkeypatch):
 
 
 def lack(package):
-    for name in ("app", "server", "client", "cluster"):
+    for name in ("app", "server", "client"):
         sys.modules.pop(f"delpasp.http.{name}", None)
         vars(sys.modules["delpasp.http"]).pop(name, None)
     sys.modules[package] = None

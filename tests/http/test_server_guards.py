@@ -10,10 +10,23 @@ from functools import partial
 import httpx
 import psutil
 import pytest
-from launching import CLIENT, ENDLESS, EXPERT, PATIENCE, QUERY, ask, is_running, request, run, serving, until
+from launching import (
+    CLIENT,
+    ENDLESS,
+    EXPERT,
+    PATIENCE,
+    QUERY,
+    ask,
+    busy_worker,
+    is_running,
+    request,
+    run,
+    serving,
+    until,
+)
 
 import delpasp
-from delpasp.http import pool
+from delpasp.http import dispatch
 from delpasp.http import server as listening
 from delpasp.session.expert import Expert
 
@@ -41,11 +54,6 @@ def consult(server, query=QUERY, **options):
 def fault(response):
     assert not re.search(r"98765|knowledge\.delp|\.py\b|Traceback", response.text)
     return response.status_code, response.json()["error"]
-
-
-def busy_worker(server):
-    """The worker that has begun an endless question."""
-    return until(lambda: next((one for one in server.workers if one.cpu_times().user > 0.3), None))
 
 
 def test_the_description_is_complete(server):
@@ -208,11 +216,11 @@ def test_a_costly_context_stalls_nobody_and_a_killed_worker_is_replaced():
         worker = busy_worker(server)
         assert consult(server).status == "agreed"
         assert not costly.done()
-        for one in {worker, *server.workers}:
+        for one in (killed := {worker, *server.workers}):
             one.kill()
         with pytest.raises(delpasp.ExpertError, match="the expert failed"):
             costly.result()
-        until(lambda: not server.workers)
+        until(lambda: not any(map(is_running, killed)))
         assert consult(server).status == "agreed"
 
 
@@ -238,7 +246,7 @@ def set_farewell(seconds):
 
 
 def lose_the_spares():
-    pool.SPARES = 0
+    dispatch.SPARES = 0
 
 
 def test_a_full_server_says_so():
@@ -262,7 +270,7 @@ def test_the_time_limit_holds_even_if_a_worker_cannot_be_interrupted(is_stuck):
 
 
 def shorten_lives():
-    pool._LIFETIME = 1000
+    dispatch.LIFETIME = 1000
 
 
 def test_workers_are_replaced_so_that_nothing_piles_up():

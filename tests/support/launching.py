@@ -140,3 +140,8 @@ def ask(server, query=QUERY, headers=None, **topic):
     """The response to the first question of a session."""
     question = {"kind": "query", "topic": {"query": query, **topic}}
     return request("POST", f"{server.url}/v1/questions", json=question, headers=headers)
+
+
+def busy_worker(server):
+    """The worker that has begun an endless question."""
+    return until(lambda: next((one for one in server.workers if one.cpu_times().user > 0.3), None))

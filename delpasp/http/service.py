@@ -1,0 +1,82 @@
+"""What a worker of the server does: the bytes of a request go in, and bytes that any client may see come out."""
+
+from __future__ import annotations
+
+import logging
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from delpasp.agent import Agent
+from delpasp.errors import LimitError, ProgramError, TimeLimitError
+from delpasp.grounding.assembly import collector_paused, prepare
+from delpasp.http import wire
+from delpasp.http.wire import Fault, Packet
+from delpasp.limits import time_limit
+from delpasp.loading import parse
+from delpasp.session.expert import Expert, QuestionError, named_strategy
+
+
+class Offer(NamedTuple):
+    """What is served, and on what terms."""
+
+    agent: Agent
+    knowledge: str
+    """The opaque version of the agent's program."""
+    seconds: float
+    """The time limit for each request."""
+    strategy: str
+    known: str | None
+    """These two apply to the clients that name no strategy."""
+    decided: tuple[tuple[str, int], ...]
+    """The name and arity of each predicate whose cases may be decided."""
+
+    def out_of_time(self) -> Packet:
+        message = f"the expert reached its time limit of {self.seconds:g} s for one question"
+        return wire.failure(Fault.TIME_LIMIT, message, self.knowledge)
+
+    def broken(self) -> Packet:
+        return wire.failure(Fault.INTERNAL, "the expert failed; its owner can look in the log", self.knowledge)
+
+
+class Service:
+    """An offer that is ready for requests. Whatever is done in making it costs no client any time."""
+
+    def __init__(self, offer: Offer) -> None:
+        self._offer = offer
+        with collector_paused():
+            prepare(offer.agent.program)
+            list(offer.agent.program.predicates())
+        parse("p -< q. p -< r. q -< r. ~p -< q. r.").query("p")  # A small dispute imports the solver.
+        self._expert = Expert(offer.agent, named_strategy(offer.strategy, offer.known), discreet=True)
+
+    def respond(self, request: tuple[str, bytes]) -> tuple[Packet, bool]:
+        """The response to a path and a body, and whether this process is fit for more.
+
+        It is not after a limit, which can leave memory taken or clingo running.
+        """
+        path, body = request
+        offer = self._offer
+        try:
+            with time_limit(offer.seconds):
+                return self._answer(body), True
+        except ProgramError as error:
+            fault = Fault.QUESTION if isinstance(error, QuestionError) else Fault.PROGRAM
+            return wire.failure(fault, error.message, offer.knowledge), True
+        except TimeLimitError:
+            return offer.out_of_time(), False
+        except LimitError as error:
+            return wire.failure(Fault.LIMIT, error.message, offer.knowledge), False
+        except MemoryError:
+            return wire.failure(Fault.LIMIT, "the expert ran out of memory", offer.knowledge), False
+        except Exception:
+            logging.getLogger(__name__).exception("a request could not be answered")
+            return offer.broken(), False
+
+    def _answer(self, body: bytes) -> Packet:
+        try:
+            question = wire.QUESTION.validate_json(body, strict=True)
+        except ValidationError as error:
+            return wire.failure(Fault.MALFORMED, f"the request is not a question: {wire.flaw(error)}")
+        success = wire.Success(self._offer.knowledge, self._expert.reply(question), wire.REVISION)
+        return Packet(200, wire.SUCCESS.dump_json(success))
