@@ -7,8 +7,7 @@ import click
 
 from delpasp.cli.options import Loader, bounded, program_options, refuse_to_overwrite, timeout_option
 from delpasp.explain import exports
-from delpasp.explain.defeat_graph import MAX_ARGUMENTS
-from delpasp.knowledge.saving import write_file
+from delpasp.knowledge.outputs import write_file
 
 _SUFFIXES = {".apx": "apx", ".af": "iccma", ".i23": "iccma", ".graphml": "graphml"}
 
@@ -23,7 +22,7 @@ _SUFFIXES = {".apx": "apx", ".af": "iccma", ".i23": "iccma", ".graphml": "graphm
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
-    default=MAX_ARGUMENTS,
+    default=exports.MAX_ARGUMENTS,
     show_default=True,
     metavar="N",
     help="Refuse a graph of more arguments than this.",

@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from delpasp.dialectics.arguments import BATCH, Arg
-from delpasp.engine.dispute import Answer, Criteria, Dispute
-from delpasp.engine.excerpts import Bounds, bounded_tree, is_unchallenged, room_for
-from delpasp.explain.citations import steps_to
+from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
+from delpasp.explain.crux import Crux, find_crux
+from delpasp.explain.excerpts import EFFORT, Bounds, excerpt, room_for
 from delpasp.explain.gaps import Lack, what_lacks
 from delpasp.explain.names import Names
-from delpasp.explain.reasons import Attack, Reason, Reasons
+from delpasp.explain.rulings import Challenge, Referee, Ruling
 from delpasp.explain.suggestions import nearest_names
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.spelling import Literal
-from delpasp.language.terms import Lit
+from delpasp.language.terms import Lit, complement
 from delpasp.limits import check_time
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ PROOF_LIMIT, FULL_LIMIT = 100, 400
 """About how many nodes are shown, unless the user sets a limit."""
 
 
-class Side(NamedTuple):
+class Position(NamedTuple):
     """The case for the query, or for its complement."""
 
     claim: Literal
@@ -46,12 +45,12 @@ class Account:
     answer: Answer
     full: bool
     limit: int
-    sides: list[Side] = field(default_factory=list)
+    sides: list[Position] = field(default_factory=list)
     """The warranted side comes first, and its first tree is the one that warrants it."""
     names: Names = field(default_factory=Names)
     steps: dict[Argument, list[Clause]] = field(default_factory=dict)
     """Each argument's rules and facts, from its claim to its evidence."""
-    reasons: dict[Attack, Reason] = field(default_factory=dict)
+    rulings: dict[Challenge, Ruling] = field(default_factory=dict)
     suggestions: Sequence[str] = ()
 
     @property
@@ -76,67 +75,51 @@ def gather(
     if answer is Answer.UNKNOWN:
         account.suggestions = nearest_names(program, literal)
         return account
-    account.sides = list(_sides(account, dispute))
-    attacks = [attack for tree in account.trees for attack in _attacks(tree, account.names)]
-    reasons = Reasons(dispute, program.policy.criteria if criteria is None else criteria, account.names)
-    account.reasons = {attack: reasons.of(attack) for attack in dict.fromkeys(attacks)}
-    numbered = {argument: arg for arg, argument in dispute.shown.items()}
+    account.sides = list(_sides(account, dispute, find_crux(dispute, literal, answer)))
+    challenges = [challenge for tree in account.trees for challenge in _challenges(tree, account.names)]
+    referee = Referee(dispute, account.names)
+    account.rulings = {challenge: referee.ruling(challenge) for challenge in dict.fromkeys(challenges)}
     for argument in account.names:
         check_time()
-        claim, rules = numbered[argument]
-        account.steps[argument] = steps_to(dispute.cone, [claim], sorted(rules))
+        account.steps[argument] = (dispute.derivation(argument) or [])[::-1]
     return account
 
 
-def _sides(account: Account, dispute: Dispute) -> Iterator[Side]:
-    claim = dispute.cone.number(account.literal) ^ (account.answer is Answer.NO)
+def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[Position]:
+    claim = complement(account.literal) if account.answer is Answer.NO else account.literal
     most = max(2, account.limit // 20)
-    roots: dict[int, list[Arg]] = {claim: []}
-    if account.answer is not Answer.UNDECIDED:
-        roots[claim].append(_winner(dispute, claim))
-    if account.full or account.answer is Answer.UNDECIDED:
-        for one in (claim, claim ^ 1):
-            found = [*roots.get(one, ()), *islice(dispute.arguments.pools[one], most + 1)]
-            roots[one] = list(dict.fromkeys(found))
+    roots: dict[Lit, list[Node]] = {}
+    is_proof = not account.full and account.answer is not Answer.UNDECIDED
+    for one in (claim,) if is_proof else (claim, complement(claim)):
+        deciding = [crux.root] if crux and crux.root.argument.claim == one else []
+        others = () if is_proof else map(dispute.root, islice(dispute.arguments_for(one), most + 1))
+        roots[one] = list(dict.fromkeys([*deciding, *others]))
     bounds, waiting = Bounds.of(account.limit), sum(min(most, len(some)) for some in roots.values())
-    room = account.limit
+    room, lines = account.limit, [crux.line] if crux else []
     for one, some in roots.items():
         trees: list[networkx.DiGraph[int]] = []
         for root in some[:most]:  # A tree may take half of what is left, and the last one all of it.
-            if trees and room <= 0:
-                break
             share = max(4, room // min(2, waiting))
-            is_winner = account.answer is not Answer.UNDECIDED and one == claim
-            mark = "D" if not is_winner else None if trees else "U"
-            tree = bounded_tree(dispute, root, full=account.full, bounds=bounds._replace(nodes=share), mark=mark)
-            trees.append(tree)
-            room -= sum(map(_size, trees[-1].nodes.values()))
             waiting -= 1
-        literal = dispute.cone.literal(one)
-        lack = None if some else what_lacks(account.program, literal, max(2, account.limit // 8))
-        yield Side(literal, trees, len(some) > len(trees), lack)
-
-
-def _winner(dispute: Dispute, claim: int) -> Arg:
-    """An undefeated argument for a warranted claim. One that has no defeater at all makes the shortest proof."""
-    pool = dispute.arguments.pools[claim]
-    if pool.is_complete and len(pool.known) == 1:
-        return pool.known[0]
-    unchallenged = (one for one in pool.known[:BATCH] if is_unchallenged(dispute, one))
-    return next(unchallenged, None) or next(dispute.undefeated(dispute.line(), claim)).attacker
+            # An undecided answer needed the mark of every root. Any other needed only the winner's.
+            if (room > 0 or not trees) and (account.answer is Answer.UNDECIDED or root.settle(EFFORT)):
+                trees.append(excerpt(root, bounds._replace(nodes=share), full=account.full, lines=lines))
+                room -= sum(map(_size, trees[-1].nodes.values()))
+        lack = None if some else what_lacks(account.program, one, max(2, account.limit // 8))
+        yield Position(Literal(one), trees, len(some) > len(trees), lack)
 
 
 def _size(node: dict[str, Any]) -> int:
     return sum(map(room_for, [node["argument"], *(one.argument for one in node["rejected"])]))
 
 
-def _attacks(tree: networkx.DiGraph[int], names: Names) -> Iterator[Attack]:
+def _challenges(tree: networkx.DiGraph[int], names: Names) -> Iterator[Challenge]:
     """Every attack that is shown. This names the arguments, those of the tree itself first."""
     arguments = {number: node["argument"] for number, node in tree.nodes.items()}
     names.include(arguments.values())
     for parent, child, edge in tree.edges(data=True):
-        yield Attack(arguments[child], arguments[parent], edge["point"])
+        yield Challenge(arguments[child], arguments[parent], edge["point"])
     for number, node in tree.nodes.items():
         rejected = node["rejected"]
         names.include(one.argument for one in rejected)
-        yield from (Attack(one.argument, arguments[number], one.point) for one in rejected)
+        yield from (Challenge(one.argument, arguments[number], one.point) for one in rejected)

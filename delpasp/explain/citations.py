@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from delpasp.errors import Place, printable
-from delpasp.grounding.cone import Cone
-from delpasp.grounding.proofs import proof
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.source import Span, place_of
@@ -49,13 +46,12 @@ def cite(program: Program, clause: Clause) -> Citation:
     return Citation(str(clause), kind, place and place._replace(text=""), clause.label)
 
 
-def steps_to(
-    cone: Cone, goals: Iterable[int], rules: Collection[int] = (), premises: Collection[int] = ()
-) -> list[Clause]:
-    """The clauses that derive goals which are known to follow, from the goals down to the evidence."""
-    clauses = proof(cone, goals, rules, premises)
-    assert clauses is not None
-    return clauses[::-1]
+def rule_name(program: Program, clause: Clause) -> str:
+    """A clause by its label, or else its file and line. All the rows of a table have the table's name."""
+    citation = cite(program, clause)
+    if citation.place and not citation.place.column:
+        return printable(citation.place.file)
+    return citation.label or citation.where or str(next(iter(program.sources(clause)), clause))
 
 
 def cite_directive(directive: object, span: Span | None) -> Citation:

@@ -12,15 +12,49 @@ p af 2
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from delpasp.engine.answers import AnswerCache
 from delpasp.engine.dispute import Criteria, Dispute
-from delpasp.engine.reasoner import Reasoner
 from delpasp.errors import ProgramError
-from delpasp.explain.asp_export import to_asp
-from delpasp.explain.defeat_graph import MAX_ARGUMENTS, defeat_graph, to_apx, to_graphml, to_iccma
 from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.program import Program, signature
 from delpasp.language.reader import read_query
-from delpasp.language.terms import is_ground
+from delpasp.language.spelling import spell
+from delpasp.language.terms import complement, denies, is_ground
+
+if TYPE_CHECKING:
+    import networkx
+
+MAX_ARGUMENTS = 10_000
+_WARNING = "Dung's semantics on this graph is not DeLP's warrant."
+
+
+def to_apx(graph: networkx.DiGraph[int]) -> str:
+    """Nothing but `arg` and `att` facts, since common readers take no comments. Argument `a7` is 7 in the others."""
+    return "".join([*(f"arg(a{node}).\n" for node in graph), *(f"att(a{a},a{b}).\n" for a, b in graph.edges)])
+
+
+def to_iccma(graph: networkx.DiGraph[int]) -> str:
+    lines = [f"p af {len(graph)}", f"# {_WARNING}"]
+    lines += [f"# {number}: {node['argument']}" for number, node in graph.nodes.items()]
+    return "\n".join([*lines, *(f"{a} {b}" for a, b in graph.edges)]) + "\n"
+
+
+def to_graphml(graph: networkx.DiGraph[int]) -> str:
+    import networkx
+
+    plain: networkx.DiGraph[str] = networkx.DiGraph(note=_WARNING)
+    arguments = {number: node["argument"] for number, node in graph.nodes.items()}
+    for number, argument in arguments.items():
+        plain.add_node(f"a{number}", claim=str(argument.claim), rules="; ".join(map(str, argument.rules)))
+    for a, b, edge in graph.edges(data=True):
+        denied = (one for rule in arguments[b].rules for one in rule.assumed if denies(arguments[a].claim, one))
+        point = str(edge["point"].claim) if edge["point"] else f"not {spell(next(denied))}"
+        plain.add_edge(f"a{a}", f"a{b}", kind=edge["kind"], point=point)
+    lines = networkx.generate_graphml(plain, named_key_ids=True)
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines]) + "\n"
+
 
 _GRAPHS = {"apx": to_apx, "iccma": to_iccma, "graphml": to_graphml}
 FORMATS = ("asp", *_GRAPHS)
@@ -34,16 +68,13 @@ def export(
         raise ProgramError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     query = None if literal is None else read_query(literal)
     with collector_paused():
-        reasoner = Reasoner(program, criteria)
         if query is None:
-            atoms = list(reasoner.atoms())
+            atoms = list(AnswerCache(program, criteria).atoms())
         elif program.mentions(query):
-            atoms = [query] if is_ground(query) else reasoner.instances(query)
+            atoms = [query] if is_ground(query) else AnswerCache(program, criteria).instances(query)
         else:
             name, arity = signature(query)
             raise ProgramError(f"{name}/{arity} appears nowhere in the program or its tables; correct the literal")
         dispute = Dispute(program, criteria, query[1:] if query else ())
-        claims = [claim ^ sign for claim in map(dispute.cone.number, atoms) for sign in (0, 1)]
-        if format == "asp":
-            return to_asp(dispute, claims)
-        return _GRAPHS[format](defeat_graph(dispute, claims, limit))
+        claims = [claim for one in atoms for claim in (one, complement(one))]
+        return dispute.to_asp(claims) if format == "asp" else _GRAPHS[format](dispute.defeat_graph(claims, limit))

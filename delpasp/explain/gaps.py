@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from delpasp.dialectics.closure import Closure
 from delpasp.engine.dispute import Dispute
 from delpasp.errors import LimitError, ProgramError
-from delpasp.explain.citations import Citation, cite, cite_directive, steps_to
-from delpasp.grounding.builtins import Undefined, compare, evaluate
+from delpasp.explain.citations import Citation, cite, cite_directive
+from delpasp.grounding.plans import next_condition
 from delpasp.knowledge.program import Program
-from delpasp.language.clauses import Clause
+from delpasp.language.builtins import Undefined, solve
+from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import Exemption
+from delpasp.language.operators import BUILT_INS
 from delpasp.language.spelling import Literal
-from delpasp.language.terms import BUILT_INS, Binding, Lit, is_ground, nesting, substitute, unify, variables
+from delpasp.language.terms import Binding, Lit, complement, is_ground, nesting, unify
 from delpasp.limits import check_time
 
 _EFFORT = 60_000
@@ -92,10 +93,10 @@ class _Finder:
         self.effort = _EFFORT
 
     def gap(self, literal: Literal, most: int) -> Gap:
-        cone, predicate = self._dispute.cone, self._program.predicate(literal[0])
-        number = cone.number(literal)
-        if cone.given[number ^ 1]:
-            return Gap(literal, clash=literal, is_refuted=True, steps=self._cited(steps_to(cone, [number ^ 1])))
+        predicate, denial = self._program.predicate(literal[0]), complement(literal)
+        if self._dispute.is_strict(denial):
+            steps = self._cited(self._dispute.derivation(Argument(denial)) or [])
+            return Gap(literal, clash=literal, is_refuted=True, steps=steps)
         if any(self._solutions(literal)):
             return self._incoherence(literal)
         clauses = [*predicate.ground.get(literal, ()), *predicate.schematic]
@@ -106,17 +107,14 @@ class _Finder:
         return Gap(literal, misses[:most], max(0, len(fitting) - most))
 
     def _cited(self, clauses: list[Clause]) -> list[Citation]:
-        return [cite(self._program, clause) for clause in clauses]
+        return [cite(self._program, clause) for clause in reversed(clauses)]
 
     def _incoherence(self, literal: Literal) -> Gap:
         """The literal can be derived but has no argument, so any one derivation shows a clash."""
-        cone, closure = self._dispute.cone, Closure(self._dispute.cone)
-        claim = cone.number(literal)
-        first_rule = cone.derive(self._dispute.arguments.support(claim))
-        rules = [rule for rule in cone.backward([claim], lambda one: [first_rule[one]]) if not cone.strict[rule]]
-        closure.add(rules)
-        steps = self._cited(steps_to(cone, [claim, *closure.clash], rules))
-        return Gap(literal, clash=cone.literal(closure.clash[0]), is_assumed=len(closure.clash) == 1, steps=steps)
+        clash = self._dispute.incoherent_derivation(literal)
+        assert clash
+        steps = self._cited(clash.clauses)
+        return Gap(literal, clash=clash.literals[0], is_assumed=len(clash.literals) == 1, steps=steps)
 
     def _closest(self, rule: Clause, binding: Binding) -> Miss:
         """Search the values of the body's variables for the instance that lacks least."""
@@ -130,13 +128,13 @@ class _Finder:
             body = instance.body
             lacks = lacks + [n for n in goals if is_ground(body[n]) and not any(self._solutions(body[n]))]
             goals = [n for n in goals if not is_ground(body[n])]
-            ready = [n for n in goals if self._is_ready(body[n])]
             if best and len(lacks) >= len(best[1]):
                 continue
-            if not ready:
+            condition = next_condition(self._program, [body[n] for n in goals])
+            if condition is None:
                 best = instance, sorted(lacks or goals)
                 continue
-            goal = min(ready, key=lambda n: (body[n][0] not in BUILT_INS, -sum(map(is_ground, body[n]))))
+            goal = next(n for n in goals if body[n] == condition)
             goals.remove(goal)
             found = [unify([(body[goal], one)]) for one in islice(self._solutions(body[goal]), _MATCHES)]
             options = [(instance.substitute(one), goals, lacks) for one in reversed(found) if one is not None]
@@ -144,29 +142,17 @@ class _Finder:
         assert best is not None
         instance, lacks = best
         instance.label = rule.label
-        cone = self._dispute.cone
-        denied = [Literal(one) for one in instance.assumed if is_ground(one) and cone.given[cone.number(one)]]
+        denied = [Literal(one) for one in instance.assumed if is_ground(one) and self._dispute.is_strict(one)]
         lacking = list(dict.fromkeys(Literal(instance.body[n]) for n in lacks))
         return Miss(instance, lacking, denied, self._exception(instance))
-
-    def _is_ready(self, goal: Lit) -> bool:
-        """Whether enough is known to try a literal that has variables."""
-        if goal[0] in BUILT_INS:
-            return goal[0] == "=" or (goal[0] == "is" and is_ground(goal[2]))
-        function = self._program.functions.get(goal[0])
-        return not (function and variables(*goal[1 : 1 + function.inputs(len(goal) - 1)]))
 
     def _solutions(self, goal: Lit) -> Iterator[Lit]:
         """The instances of a literal that hold. One that fails is no error, as the query never reached it."""
         try:
             if goal[0] in BUILT_INS:
-                yield from _built_in_solutions(goal)
-                return
-            cone, derivable = self._dispute.cone, self._dispute.arguments.derivable
-            for literal in [goal] if is_ground(goal) else cone.grounder.derivable(goal):
-                number = cone.number(literal)
-                if cone.given[number] or derivable(number):
-                    yield literal
+                yield from solve(goal)
+            else:
+                yield from self._dispute.derivable(goal)
         except (Undefined, ProgramError, LimitError):
             check_time()
             self._dispute = Dispute(self._program, None, self._terms)
@@ -179,10 +165,3 @@ class _Finder:
         general = (one for one in predicate.exemptions.get(None, ()) if one.clause.covers(instance))
         exemption = min(general, key=str, default=Exemption("except", instance))
         return cite_directive(exemption, next(iter(self._program.written.spans(exemption)), None))
-
-
-def _built_in_solutions(goal: Lit) -> list[Lit]:
-    if is_ground(goal):
-        return [goal] if compare(goal) else []
-    binding = unify([(goal[1], evaluate(goal[2]) if goal[0] == "is" else goal[2])])
-    return [] if binding is None else [substitute(goal, binding)]

@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from delpasp.dialectics.lines import Condition
-from delpasp.engine.dispute import Answer
-from delpasp.engine.excerpts import Rejected
-from delpasp.engine.trees import ROOT
-from delpasp.explain.account import Account, Side
+from delpasp.engine.dispute import ROOT, Answer, Condition, Rejected
+from delpasp.explain.account import Account, Position
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack, Miss
 from delpasp.explain.names import Names
-from delpasp.explain.reasons import Attack
+from delpasp.explain.rulings import Challenge
 from delpasp.explain.wording import counted, listed
 from delpasp.knowledge.program import signature
 from delpasp.language.clauses import Argument
+from delpasp.language.operators import BUILT_INS
 from delpasp.language.spelling import Literal
-from delpasp.language.terms import BUILT_INS, complement
+from delpasp.language.terms import complement
 
 if TYPE_CHECKING:
     import networkx
@@ -68,7 +66,7 @@ def cut_notice(account: Account) -> list[str]:
 
 def passages(account: Account) -> Iterator[Passage]:
     yield Passage([Sentence(verdict(account))])
-    told: set[Attack] = set()
+    told: set[Challenge] = set()
     for side in account.sides:
         if side.lack:
             yield Passage(list(_lack(account, side.lack)))
@@ -78,7 +76,7 @@ def passages(account: Account) -> Iterator[Passage]:
             yield Passage(list(_story(account, tree, told)), tree)
 
 
-def _tally(account: Account, side: Side) -> str:
+def _tally(account: Account, side: Position) -> str:
     number = len(side.trees)
     is_warranted = side is account.sides[0] and account.answer is not Answer.UNDECIDED
     if side.has_more:
@@ -89,8 +87,8 @@ def _tally(account: Account, side: Side) -> str:
     return f"There are {number:,} arguments for {side.claim}{'' if is_warranted else ', and each is defeated'}."
 
 
-def _story(account: Account, tree: networkx.DiGraph[int], told: set[Attack]) -> Iterator[Sentence]:
-    """Each node, its children, and then its other attackers. A reason is given the first time that it comes up."""
+def _story(account: Account, tree: networkx.DiGraph[int], told: set[Challenge]) -> Iterator[Sentence]:
+    """Each node, its children, and then its other attackers. A ruling is given the first time that it comes up."""
     pending = [(ROOT, 0, False)]
     while pending:
         number, depth, is_done = pending.pop()
@@ -106,10 +104,10 @@ def _story(account: Account, tree: networkx.DiGraph[int], told: set[Attack]) -> 
         if number != ROOT:
             parent = next(tree.predecessors(number))
             edge = tree.edges[parent, number]
-            attack = Attack(argument, tree.nodes[parent]["argument"], edge["point"])
+            attack = Challenge(argument, tree.nodes[parent]["argument"], edge["point"])
             role = "Objection" if depth % 2 else "Reply"
             yield Sentence(f"{role}: {_attack(account, attack, edge['kind'])}. {_standing(tree, number, name)}", indent)
-            yield from _reason(account, attack, indent + 1, told)
+            yield from _ruling(account, attack, indent + 1, told)
         elif argument.rules:
             yield Sentence(f"{name} argues for {argument.claim}. {_standing(tree, number, name)}")
         pending += [(number, depth, True), *((child, depth + 1, False) for child in reversed([*tree.succ[number]]))]
@@ -128,30 +126,30 @@ def _standing(tree: networkx.DiGraph[int], number: int, name: str) -> str:
     return f"Nothing defeats {name}{'' if number == ROOT else ' in this line'}."
 
 
-def _attack(account: Account, attack: Attack, kind: str | None) -> str:
+def _attack(account: Account, attack: Challenge, kind: str | None) -> str:
     attacker, target, point = attack
     verb = {"proper": "properly defeats", "blocking": "blocks", None: "attacks"}[kind]
     where = f"at {point.claim}" if point else "at an assumption"
     return f"{account.names[attacker]}, for {attacker.claim}, {verb} {account.names[target]} {where}"
 
 
-def _reason(account: Account, attack: Attack, indent: int, told: set[Attack]) -> Iterator[Sentence]:
+def _ruling(account: Account, attack: Challenge, indent: int, told: set[Challenge]) -> Iterator[Sentence]:
     if attack not in told:
         told.add(attack)
-        reason = account.reasons[attack]
-        yield from (Sentence(one.text, indent) for one in (reason.conflict, reason) if one)
+        ruling = account.rulings[attack]
+        yield from (Sentence(one.text, indent) for one in (ruling.conflict, ruling) if one)
 
 
 def _rejected(
-    account: Account, target: Argument, rejected: Rejected, indent: int, told: set[Attack]
+    account: Account, target: Argument, rejected: Rejected, indent: int, told: set[Challenge]
 ) -> Iterator[Sentence]:
-    attack = Attack(rejected.argument, target, rejected.point)
+    attack = Challenge(rejected.argument, target, rejected.point)
     words = _attack(account, attack, rejected.kind)
     if rejected.condition:
         yield Sentence(f"Excluded: {words}, but {why_excluded(rejected, account.names)}.", indent)
     elif attack not in told:
         yield Sentence(f"Too weak: {words}, but does not defeat it.", indent)
-    yield from _reason(account, attack, indent + 1, told)
+    yield from _ruling(account, attack, indent + 1, told)
 
 
 def why_excluded(rejected: Rejected, names: Names) -> str:

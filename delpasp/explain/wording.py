@@ -17,3 +17,7 @@ def listed(items: Iterable[object], most: int = 6, joint: str = "and") -> str:
     every = list(items)
     words = [*map(str, every[:most]), *([f"{len(every) - most:,} more"] if len(every) > most else [])]
     return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from delpasp.engine.excerpts import Bounds
-from delpasp.engine.trees import ROOT
+from delpasp.engine.dispute import ROOT
+from delpasp.explain.excerpts import Bounds
 from delpasp.explain.names import Names
 from delpasp.explain.sentences import why_excluded
 from delpasp.explain.wording import counted

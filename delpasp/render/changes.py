@@ -5,10 +5,10 @@ Only a part of either version is drawn, so a node that one part lacks may still 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from delpasp.engine.trees import ROOT
+from delpasp.engine.dispute import ROOT, Dispute
 from delpasp.explain.wording import counted, listed
 from delpasp.language.clauses import Argument
 from delpasp.render.cards import Card, cards
@@ -30,10 +30,18 @@ class Standing(NamedTuple):
 
 
 class Version(NamedTuple):
-    """A part of a tree, and a way to ask the whole tree about a line: its standing, or else why it is no line."""
+    """A part of a tree, and the dispute that knows the whole of it."""
 
     tree: Tree
-    standing: Callable[[Line], Standing | str]
+    dispute: Dispute
+
+    def standing(self, line: Line) -> Standing | str:
+        """A line's standing in the whole tree, or else why it is no line."""
+        if node := self.dispute.follow(line):
+            return Standing(node.mark, node.kind if node.parent else "")
+        if not self.dispute.is_argument(line[-1]):
+            return "no longer an argument"
+        return "now excluded from this line" if self.dispute.defeat(line[-1], line[-2]) else "no longer a defeater"
 
 
 class Difference(NamedTuple):

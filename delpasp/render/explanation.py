@@ -18,8 +18,8 @@ from delpasp.errors import ProgramError
 from delpasp.explain.account import Account, gather
 from delpasp.explain.sentences import cut_notice, derivation, heading, passages, verdict
 from delpasp.grounding.assembly import collector_paused
+from delpasp.knowledge.outputs import write_file
 from delpasp.knowledge.program import Program
-from delpasp.knowledge.saving import write_file
 from delpasp.language.source import FilePath
 from delpasp.language.terms import Lit
 from delpasp.render import page
@@ -33,7 +33,15 @@ from delpasp.render.tree import Tree
 
 __all__ = ["Explanation", "Tree", "explain", "format_for"]
 
-_SUFFIXES = {".json": "json", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid", ".svg": "svg", ".html": "html"}
+_SUFFIXES = {
+    ".json": "json",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".mmd": "mermaid",
+    ".svg": "svg",
+    ".html": "html",
+    ".htm": "html",
+}
 _WIDEST = 60
 """Places are aligned after steps of up to this length."""
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from delpasp.engine.trees import ROOT
+from delpasp.engine.dispute import ROOT
 from delpasp.explain.account import Account
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack
 from delpasp.explain.names import Names
-from delpasp.explain.reasons import Attack, Reason
+from delpasp.explain.rulings import Challenge, Ruling
 from delpasp.explain.sentences import cut_notice, passages
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument
@@ -32,7 +32,7 @@ def account_record(account: Account) -> Record:
         "sides": [
             {
                 "claim": str(side.claim),
-                "trees": [tree_record(tree, names, account.reasons) for tree in side.trees],
+                "trees": [tree_record(tree, names, account.rulings) for tree in side.trees],
                 "more_arguments": side.has_more,
                 "no_argument": side.lack and _lack(program, side.lack),
             }
@@ -50,11 +50,11 @@ def argument_record(argument: Argument) -> Record:
     return {"claim": str(argument.claim), "rules": list(map(str, argument.rules))}
 
 
-def tree_record(graph: networkx.DiGraph[int], names: Names, reasons: Mapping[Attack, Reason]) -> Record:
+def tree_record(graph: networkx.DiGraph[int], names: Names, rulings: Mapping[Challenge, Ruling]) -> Record:
     def attack(attacker: Argument, target: Argument, point: Argument | None, kind: str | None) -> Record:
         record = {"kind": kind, "point": point and argument_record(point)}
-        reason = reasons.get(Attack(attacker, target, point))
-        return record | {"reason": _reason(reason)} if reason else record
+        ruling = rulings.get(Challenge(attacker, target, point))
+        return record | {"reason": _ruling(ruling)} if ruling else record
 
     nodes = []
     for number, node in graph.nodes.items():
@@ -79,11 +79,11 @@ def tree_record(graph: networkx.DiGraph[int], names: Names, reasons: Mapping[Att
     return {"mark": graph.nodes[ROOT]["mark"], "nodes": nodes}
 
 
-def _reason(reason: Reason) -> Record:
-    record: Record = {"by": reason.by, "text": reason.text, "citations": list(map(_citation, reason.citations))}
-    if reason.evidence:
-        record["evidence"] = {"preferred": list(reason.evidence[0]), "other": list(reason.evidence[1])}
-    return record | {"conflict": _reason(reason.conflict)} if reason.conflict else record
+def _ruling(ruling: Ruling) -> Record:
+    record: Record = {"by": ruling.by, "text": ruling.text, "citations": list(map(_citation, ruling.citations))}
+    if ruling.evidence:
+        record["evidence"] = {"preferred": list(ruling.evidence[0]), "other": list(ruling.evidence[1])}
+    return record | {"conflict": _ruling(ruling.conflict)} if ruling.conflict else record
 
 
 def _citation(citation: Citation) -> Record:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
-from delpasp.engine.trees import ROOT
+from delpasp.engine.dispute import ROOT
 from delpasp.explain.names import Names
 from delpasp.language.clauses import Argument
 from delpasp.render.cards import Card, cards, legend
@@ -25,7 +25,7 @@ SHOWN = 200
 
 
 class Tree:
-    """A marked graph from `dialectics.trees` or `bounded_tree`. Trees that share `names` call each argument alike."""
+    """A marked graph from `Dispute.full_tree` or `excerpt`. Trees that share `names` call each argument alike."""
 
     def __init__(self, graph: networkx.DiGraph[int], names: Names | None = None) -> None:
         self.graph = graph

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
-from delpasp.engine.excerpts import Bounds, bounded_tree
-from delpasp.engine.trees import kind_of
+from delpasp.engine.dispute import Dispute
 from delpasp.errors import printable
+from delpasp.explain.excerpts import Bounds, excerpt
 from delpasp.explain.names import Names
 from delpasp.explain.wording import counted
+from delpasp.language.reader import read_query
 from delpasp.render.cards import Card, legend
-from delpasp.render.changes import LEVELS, Difference, Standing, Version, difference
+from delpasp.render.changes import LEVELS, Difference, Line, Version, difference
 from delpasp.render.outline import outline
 from delpasp.render.page import preformatted, whole_page
 from delpasp.render.svg import KEY, DrawingError, to_svg
@@ -24,7 +24,6 @@ from delpasp.render.tree import Tree
 from delpasp.session import dialogue
 from delpasp.session.dialogue import SHOWN, Record
 from delpasp.session.state import State, Step
-from delpasp.session.view import Line, View
 
 _NODES, _WIDTH = 14, 4
 """About so much of a tree fits on a slide. The lines that a step is about are drawn in any case."""
@@ -56,28 +55,21 @@ def embedded(html: str) -> str:
 def _trees(steps: Sequence[Step]) -> Iterator[Difference | None]:
     """The client's tree after each step. It also has the lines of the steps on either side, to lead the eye."""
     names, before, focus = Names(), None, Line()
-    views: list[View] = []
-    try:
-        for number, step in enumerate(steps):
-            view = step.state.view
-            if not step.state.received:
-                yield None
-                continue
-            views = [*views[-1:], view]
-            focus = next(iter(_lines(step)), focus)
-            lines = [focus, *(line for near in steps[max(0, number - 1) : number + 2] for line in _lines(near))]
-            root = view.found[step.state.received[0][0]]
-            assert root, "an adopted argument stays an argument"
-            bounds = Bounds(_NODES + len(focus), _WIDTH, max(LEVELS - 1, len(focus)))
-            graph = bounded_tree(view.dispute, root, full=True, bounds=bounds, lines=lines)
-            now = Version(Tree(graph, names), partial(_standing, view))
-            yield difference(now, before, focus)
-            before = now
-            if views[0] is not view:
-                views[0].release()
-    finally:
-        for view in views:
-            view.release()
+    for number, step in enumerate(steps):
+        state = step.state
+        if not state.received:
+            before = None
+            yield None
+            continue
+        same = before and before.dispute.program is state.program and before.dispute
+        dispute = same or Dispute(state.program, state.client.criteria, read_query(state.topic.query)[1:])
+        focus = next(iter(_lines(step)), focus)
+        lines = [focus, *(line for near in steps[max(0, number - 1) : number + 2] for line in _lines(near))]
+        bounds = Bounds(_NODES + len(focus), _WIDTH, max(LEVELS - 1, len(focus)))
+        graph = excerpt(dispute.root(state.received[0][0]), bounds, full=True, lines=lines)
+        now = Version(Tree(graph, names), dispute)
+        yield difference(now, before, focus)
+        before = now
 
 
 def _lines(step: Step) -> list[Line]:
@@ -85,15 +77,6 @@ def _lines(step: Step) -> list[Line]:
     if step.rule in ("t1", "t6") and step.state.status is None:
         return [step.state.received[-1]]
     return [(*denier.line, denier.argument) for denier in step.deniers[:_WIDTH]]
-
-
-def _standing(view: View, line: Line) -> Standing | str:
-    if (followed := view.follow(line)) is not None:
-        kind = kind_of(followed.moves[-1]) if len(line) > 1 else ""
-        return Standing("D" if view.dispute.warrant.denier(followed) else "U", kind)
-    if view.found[line[-1]] is None:
-        return "no longer an argument"
-    return "now excluded from this line" if view.defeat(line[-1], line[-2]) else "no longer a defeater"
 
 
 def _header(title: str, transcript: Record) -> str:

@@ -31,7 +31,7 @@ def process(*words, **environment):
         (TINA, "a.html", "<!DOCTYPE html>"),
         ((*TINA, "--format", "dot"), "a.svg", "digraph"),
         (("export", "example:birds"), "a.lp", "% The arguments"),
-        (("export", "example:birds"), "a.apx", "% Dung"),
+        (("export", "example:birds"), "a.apx", "arg(a1)."),
         (("export", "example:birds"), "a.af", "p af"),
         (("export", "example:birds"), "a.graphml", "<?xml"),
     ],

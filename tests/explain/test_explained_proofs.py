@@ -6,9 +6,8 @@ from oracle import Oracle, argument_of, chain, complement, rule_of
 from strategies import any_ground, programs, queries, with_variables
 
 import delpasp
-from delpasp.dialectics.lines import Condition
-from delpasp.engine.dispute import Dispute
-from delpasp.engine.excerpts import Bounds, bounded_tree
+from delpasp.engine.dispute import Condition, Dispute
+from delpasp.explain.excerpts import Bounds, excerpt
 from delpasp.language.reader import read_query
 from delpasp.render.explanation import Tree, explain
 
@@ -146,7 +145,7 @@ def test_a_cut_tree_has_true_marks_and_the_lines_that_were_asked_for(program, fu
             line.append(whole.nodes[node]["argument"])
         dispute = Dispute(agent.program)
         wanted = [[*line, argument]] if nodes % 2 else []  # The root cannot come again, so its last step is dropped.
-        graph = bounded_tree(dispute, dispute.find(argument), full=full, bounds=Bounds.of(nodes), lines=wanted)
+        graph = excerpt(dispute.root(argument), Bounds.of(nodes), full=full, lines=wanted)
         assert not wanted or Tree(graph).node_of(line) is not None
         for number, shown in check_edges(graph, oracle).items():
             assert graph.nodes[number]["mark"] == oracle.mark(shown)

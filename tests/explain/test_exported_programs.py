@@ -13,7 +13,7 @@ from strategies import any_ground, programs, queries, with_variables
 import delpasp
 from benchmarks import families
 from delpasp.asp.solver import encoding
-from delpasp.explain.asp_export import OPTIONS
+from delpasp.engine.asp_export import OPTIONS
 from delpasp.explain.exports import export
 from delpasp.language.parser import parse_argument
 

@@ -1,0 +1,188 @@
+"""The few arguments on which an answer turns, and the rules that they come down to.
+
+>>> import delpasp
+>>> program = delpasp.parse("sick. allergic. treat: give -< sick. stop: ~give -< allergic. stop > treat.").program
+>>> deciding_rules(Dispute(program), ("give",), Answer.NO).text
+'stop'
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from delpasp.engine.dispute import Answer, Dispute, Node, Rejected
+from delpasp.explain.citations import rule_name
+from delpasp.explain.excerpts import EFFORT
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.operators import BUILT_INS
+from delpasp.language.terms import Lit, complement, denies, is_ground, opposite, unify
+
+_CHOICES = 6
+"""Among so many arguments or attackers, the most telling is picked. A policy seldom has more for one case."""
+
+
+class Crux(NamedTuple):
+    """For `yes` and `no` the root is marked U. For `undecided` it is marked D, and the objection is its denier."""
+
+    root: Node
+    objection: Node | None = None
+    overridden: Rejected | None = None
+    """An attacker that is too weak to defeat the root."""
+    is_default: bool = False
+    """Whether the root is only the general rule, which holds for want of an exception."""
+
+    @property
+    def reply(self) -> Node | None:
+        """What defeats the objection."""
+        return self.objection and self.objection.denier()
+
+    @property
+    def line(self) -> tuple[Argument, ...]:
+        return (self.reply or self.objection or self.root).line
+
+
+class DecidingRules(NamedTuple):
+    text: str
+    """The rules by label or place. It holds no constants, so it is the same for all cases of a kind."""
+    rules: tuple[Clause, ...] = ()
+    tie: tuple[Clause, Clause] | None = None
+    """Two rules that nothing ranks, if the answer turns on that. The first is on the side of the root."""
+
+
+def find_crux(dispute: Dispute, literal: Lit, answer: Answer) -> Crux | None:
+    """None if the answer is `unknown`, or is `undecided` with no argument for the literal."""
+    if answer is Answer.UNKNOWN:
+        return None
+    if answer is Answer.UNDECIDED:
+        return _deadlock(dispute, literal)
+    best = None
+    for root in _winners(dispute, literal if answer is Answer.YES else complement(literal)):
+        crux = _victory(dispute, root)
+        best = min(best or crux, crux, key=_detours)
+        if not any(_detours(best)):
+            break
+    return best
+
+
+def _winners(dispute: Dispute, claim: Lit) -> Iterator[Node]:
+    """The undefeated argument that is quickest to find, and then others that take little effort."""
+    yield (first := next(dispute.undefeated_roots(claim)))
+    for root in map(dispute.root, islice(dispute.arguments_for(claim), _CHOICES)):
+        if root is not first and root.settle(EFFORT) and root.mark == "U":
+            yield root
+
+
+def _detours(crux: Crux) -> tuple[bool, bool, bool]:
+    """What makes a winner a poorer reason than another, the worst first."""
+    return bool(crux.objection and _needs_tie(crux.objection)), crux.is_default, bool(crux.objection)
+
+
+def _victory(dispute: Dispute, root: Node) -> Crux:
+    survey = root.survey(_CHOICES, _CHOICES)
+    objection = max(survey.children, key=_needs_tie, default=None)
+    weaker = [one for one in survey.rejected if one.kind is None]
+    overridden = next((one for one in weaker[:_CHOICES] if not is_default(dispute, one.argument)), None)
+    return Crux(root, objection, overridden, not weaker and is_default(dispute, root.argument))
+
+
+def _needs_tie(objection: Node) -> bool:
+    """Whether nothing but a blocking defeater answers the objection."""
+    denier = objection.denier()
+    if denier is None or denier.kind == "proper":
+        return False
+    proper = (one for one in objection.survey(_CHOICES, _CHOICES).children if one.kind == "proper")
+    return not any(one.settle(EFFORT) and one.mark == "U" for one in proper)
+
+
+def _deadlock(dispute: Dispute, literal: Lit) -> Crux | None:
+    """An argument that merely loses to one for the opposite does not say why that one is not warranted either."""
+    first = None
+    for claim in (literal, complement(literal)):
+        for root in map(dispute.root, islice(dispute.arguments_for(claim), _CHOICES)):
+            denier = root.denier()
+            assert denier, "no argument for an undecided literal is undefeated"
+            if denier.kind == "blocking" or denier.argument.claim != complement(claim):
+                return Crux(root, denier)
+            first = first or Crux(root, denier)
+        if first is None:
+            break
+    return first
+
+
+def is_default(dispute: Dispute, argument: Argument) -> bool:
+    """Whether the argument is one rule that tests no value and outranks no rival, and some rival would override it."""
+    if len(argument.rules) != 1 or argument.rules[0].head != argument.claim:
+        return False
+    rule, policy = dispute.sources(argument)[0], dispute.program.policy
+    has_variables = not rule.is_ground
+    if any(has_variables and is_ground(term) for condition in rule.body for term in condition[1:]):
+        return False
+    if any(condition[0] in BUILT_INS for step in dispute.derivation(argument) or () for condition in step.body):
+        return False
+    rivals, denial = dispute.program.predicate(opposite(rule.head[0])), complement(argument.claim)
+    against = [
+        one for one in (*rivals.ground.get(denial, ()), *rivals.schematic) if unify([(one.head, denial)]) is not None
+    ]
+
+    def outranks(higher: Clause, lower: Clause) -> bool:
+        return higher in policy.ranks and policy.ranks.get(lower) in policy.below([policy.ranks[higher]])
+
+    def needs_more(rival: Clause) -> bool:
+        return {one[0] for one in rule.body} < {one[0] for one in rival.body}
+
+    return not any(outranks(rule, one) for one in against) and any(
+        outranks(one, rule) or needs_more(one) for one in against
+    )
+
+
+def top_rule(dispute: Dispute, argument: Argument) -> Clause:
+    """The clause that has the argument's claim as its head. For a fact, that is the fact."""
+    return (dispute.derivation(argument) or [Clause(argument.claim)])[-1]
+
+
+def contested_rule(dispute: Dispute, argument: Argument) -> Clause:
+    """The defeasible rule that is nearest to the claim, which is the one that an author would rank."""
+    return next(step for step in reversed(dispute.derivation(argument) or ()) if not step.strict)
+
+
+def attacked_rule(dispute: Dispute, defeater: Node) -> Clause:
+    """The rule of its parent that a defeater goes against."""
+    if defeater.point:
+        return contested_rule(dispute, defeater.point)
+    assert defeater.parent
+    claim = defeater.argument.claim
+    return next(rule for rule in defeater.parent.argument.rules if any(denies(claim, one) for one in rule.assumed))
+
+
+def deciding_rules(dispute: Dispute, literal: Lit, answer: Answer) -> DecidingRules:
+    """The rules that decided a ground query, whose answer is known."""
+    crux = find_crux(dispute, literal, answer)
+    if crux is None:
+        return DecidingRules("no rule applies")
+    rules: list[Clause] = []
+
+    def name(rule: Clause) -> str:
+        rules.append(rule)
+        return rule_name(dispute.program, rule)
+
+    def defeat(defeater: Node) -> str:
+        own, attacked = name(contested_rule(dispute, defeater.argument)), name(attacked_rule(dispute, defeater))
+        return f"{own} {'defeats' if defeater.kind == 'proper' else 'ties with'} {attacked}"
+
+    tie = None
+    if answer is Answer.UNDECIDED:
+        assert crux.objection
+        text = defeat(crux.objection)
+        tie = (rules[1], rules[0]) if crux.objection.kind == "blocking" else None
+    else:
+        text = name(top_rule(dispute, crux.root.argument))
+        if crux.objection and crux.reply:
+            text += f", as {defeat(crux.reply)}"
+            tie = (rules[1], rules[2]) if _needs_tie(crux.objection) else None
+        elif crux.overridden:
+            text += f", by overriding {name(contested_rule(dispute, crux.overridden.argument))}"
+        elif crux.is_default:
+            text += ", by default"
+    return DecidingRules(text, tuple(rules), tie)

@@ -1,0 +1,156 @@
+"""The part of a dialectical tree that is worth showing, with the marks of the whole tree.
+
+The *proof* of a mark has every child of a node marked U, and one child marked U of a node marked D. Of this tree it
+keeps A, B, C and what is below C. The full excerpt adds E, and F to account for E's mark.
+
+    [D] A
+    ├─ [U] B
+    │  └─ [D] C ...
+    └─ [D] E
+       └─ [U] F
+
+A node marked D is never shown without a child marked U, so marking the excerpt gives the whole tree's marks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from delpasp.engine.dispute import Node, Rejected, Survey, marked_tree
+from delpasp.language.clauses import Argument
+
+if TYPE_CHECKING:
+    import networkx
+
+EFFORT = 300
+"""The engine may judge so many nodes, about 0.1 s of work, to mark one that no proof needs. Else it is left out."""
+_SETBACKS = 3
+"""After so many nodes have been too hard to mark, the others of that tree are likely to be, and none is tried."""
+
+
+class Bounds(NamedTuple):
+    """About how many nodes to show, how many children of each, and how many levels."""
+
+    nodes: int = 100
+    width: int = 12
+    depth: int = 25
+
+    @classmethod
+    def of(cls, nodes: int) -> Bounds:
+        return cls(nodes, max(2, nodes // 8), max(2, nodes // 4))
+
+
+def room_for(argument: Argument) -> int:
+    """How many nodes an argument counts as. Long ones are slow to compare and to read."""
+    return 1 + len(argument.rules) // 500
+
+
+def excerpt(
+    root: Node, bounds: Bounds, *, full: bool = False, lines: Iterable[Sequence[Argument]] = ()
+) -> networkx.DiGraph[int]:
+    """A marked tree that holds the proof of the root's mark, or with `full` every extension, within the bounds.
+
+    Each of `lines` that starts with the root comes first, whatever the bounds, as far as it is a line of this program.
+
+    A node also has `cut`, if a child that belongs there may be left out, and `rejected`, a list of the attackers that
+    are no children. A proof lists only those too weak for its root. `unlisted` says that there are more.
+    """
+    growth = _Growth(root, bounds, full)
+    for line in lines:
+        growth.follow(line)
+    growth.prove()
+    if full:
+        growth.widen()
+    return growth.graph()
+
+
+class _Growth:
+    def __init__(self, root: Node, bounds: Bounds, full: bool) -> None:
+        self._root, self._bounds, self._full = root, bounds, full
+        self._children: dict[Node, list[Node]] = {}
+        self._surveys: dict[Node, Survey] = {}
+        self._room = bounds.nodes
+        self._show(root)
+
+    def _show(self, node: Node) -> None:
+        """Add a node whose parent is shown, and the denier that accounts for its mark."""
+        if node in self._children:
+            return
+        self._children[node] = []
+        if node.parent:
+            self._children[node.parent].append(node)
+        self._room -= room_for(node.argument)
+        if denier := node.denier():
+            self._show(denier)
+
+    def follow(self, line: Sequence[Argument]) -> None:
+        node = self._root
+        for argument in line[1:] if line and line[0] == node.argument else ():
+            reply = node.reply(argument)
+            if isinstance(reply, Rejected):
+                return
+            self._show(node := reply)
+
+    def _breadth_first(self) -> Iterator[Node]:
+        """The nodes that are shown, including those that are added on the way."""
+        pending = [self._root]
+        for node in pending:
+            yield node
+            pending += self._children[node]
+
+    def prove(self) -> None:
+        for node in self._breadth_first():
+            if node.mark == "U":
+                for child in self._candidates(node):
+                    self._show(child)
+
+    def widen(self) -> None:
+        """Add the nodes that no proof needs. Their marks can take far longer to find than the answer did."""
+        setbacks = 0
+        for node in self._breadth_first():
+            for child in self._candidates(node) if node not in self._surveys else ():
+                if child.settle(EFFORT if setbacks < _SETBACKS else 0):
+                    self._show(child)
+                else:
+                    setbacks += 1
+
+    def _candidates(self, node: Node) -> Iterator[Node]:
+        """A node's children, for as long as there is room for one more."""
+        shown, bounds = self._children[node], self._bounds
+        width = min(bounds.width, max(0, self._room)) if node.depth < bounds.depth else 0
+        self._surveys[node] = node.survey(max(width, len(shown)), samples=max(3, bounds.width // 4))
+        return (child for child in self._surveys[node].children if len(shown) < width and self._room > 0)
+
+    def graph(self) -> networkx.DiGraph[int]:
+        graph, nodes = marked_tree(self._root, self._children.__getitem__)
+        failed = {node: self._failed_attackers(node) for node in self._children}
+        listed = self._shared_out(failed)
+        for number, node in enumerate(nodes):
+            survey = self._surveys.get(node)
+            cut = bool(survey and not (survey.has_every_child and set(survey.children) <= set(self._children[node])))
+            has_skipped = bool(survey and not survey.has_every_rejected and (self._full or node is self._root))
+            unlisted = has_skipped or len(listed[node]) < len(failed[node])
+            graph.nodes[number].update(cut=cut, rejected=listed[node], unlisted=unlisted)
+        return graph
+
+    def _failed_attackers(self, node: Node) -> list[Rejected]:
+        """Defeaters that the line excludes come before attackers that are too weak."""
+        rejected = self._surveys[node].rejected if node in self._surveys else []
+        if self._full:
+            return sorted(rejected, key=lambda one: one.kind is None)
+        return [one for one in rejected if one.kind is None and node is self._root]
+
+    def _shared_out(self, failed: dict[Node, list[Rejected]]) -> dict[Node, list[Rejected]]:
+        """Attackers that are no children get the room that the tree left, in even shares if it is too little."""
+        room = max(self._room, self._bounds.nodes // 8)
+        most = self._bounds.width if self._full else max(1, self._bounds.width // 4)
+        if sum(min(most, len(some)) for some in failed.values()) > room:
+            most = max(1, min(most, room // sum(map(bool, failed.values()))))
+        listed: dict[Node, list[Rejected]] = {node: [] for node in failed}
+        for node, some in failed.items():
+            for one in some[:most]:
+                if room > 0:
+                    listed[node].append(one)
+                    room -= room_for(one.argument)
+        return listed

@@ -1,5 +1,0 @@
-"""Moved to `delpasp.render`."""
-
-from delpasp.render.explanation import Explanation, Tree, explain
-
-__all__ = ["Explanation", "Tree", "explain"]
