@@ -8,8 +8,9 @@ A *goal* is a literal with None for each argument that is still unknown.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
-from itertools import islice, repeat
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import compress, islice, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,15 @@ from delpasp.language.terms import Lit
 from delpasp.limits import check_time
 
 if TYPE_CHECKING:
+    from delpasp.tables.columns import Positions
     from delpasp.tables.table import Table
 
 Goal = tuple[Any, ...]
 Mode = tuple[bool, ...]
 """Which places of a goal are known. The first is the name."""
+
+_FEW = 8
+"""Looking through this many rows costs about as much as one step of grounding, so they need no index of their own."""
 
 
 def mode_of(goal: Goal) -> Mode:
@@ -39,14 +44,27 @@ class Block:
         self._sizes: set[int] | None = None
         self._indexes: dict[Mode, tuple[Callable[[Goal], Any], dict[Any, Any]]] = {}
 
+    @property
+    def size(self) -> int:
+        """At least the number of literals, found at no cost."""
+        return len(self.table.numbers if self.table else self.rows)
+
     def select(self, goal: Goal, mode: Mode | None = None) -> Collection[Lit]:
         """The rows that fit a goal which has an unknown argument."""
         mode = mode or mode_of(goal)
-        key, index = self._indexes.get(mode) or self.index(mode)
+        key, index = self._indexes.get(mode) or self._index(mode)
         found = index.get(key(goal), ())
         return [found] if found and type(found) is tuple else found
 
-    def index(self, mode: Mode) -> tuple[Callable[[Goal], Any], dict[Any, Any]]:
+    def branching(self, mode: Mode) -> tuple[int, int]:
+        """How many rows there are, and how many different keys they have."""
+        return self.size, len(self._index(mode)[1])
+
+    def index(self, mode: Mode) -> tuple[None, range]:
+        """Get ready for goals of this mode."""
+        return None, range(self.branching(mode)[1])
+
+    def _index(self, mode: Mode) -> tuple[Callable[[Goal], Any], dict[Any, Any]]:
         """How to take the key from a goal, and each key's row or list of rows."""
         if mode not in self._indexes:
             known = [place for place in range(1, len(mode)) if mode[place]]
@@ -70,15 +88,118 @@ class Block:
             self._indexes[mode] = key, index
         return self._indexes[mode]
 
+
+class TableFacts(Mapping[Lit, int]):
+    """The facts of a table, each with the number of its first row. A fact is made only when it is asked for.
+
+    To find `score(ann, S)`, the index of the first column gives ann's row, and the second column gives its cell. The
+    index belongs to the column, so `income(ann, I)` from the same file uses it too.
+    """
+
+    def __init__(self, name: str, table: Table) -> None:
+        self.name = name
+        self.table = table
+        self._joint: dict[Mode, Positions] = {}
+        self._wide: dict[Goal, list[Lit]] = {}
+
+    def __contains__(self, fact: Any) -> bool:
+        return self._first(fact) is not None
+
+    def __getitem__(self, fact: Lit) -> int:
+        if (position := self._first(fact)) is None:
+            raise KeyError(fact)
+        return self.table.numbers[position]
+
+    def __iter__(self) -> Iterator[Lit]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableFacts, (self.name, self.table)
+
+    @cached_property
+    def _all(self) -> list[Lit]:
+        columns = self.table.columns
+        facts = dict.fromkeys(zip(repeat(self.name), *(column.terms() for column in columns))) if columns else {}
+        check_time()
+        return [fact for fact in facts if None not in fact] if any(one.gaps() for one in columns) else list(facts)
+
+    def _first(self, fact: Lit) -> int | None:
+        columns = self.table.columns
+        if len(fact) == len(columns) + 1 > 1 and fact[0] == self.name:
+            for position in self._candidates(fact, (True,) * len(fact)):
+                for place in range(1, len(columns)):
+                    if columns[place].cell(position) != fact[place + 1]:
+                        break
+                else:
+                    return position
+        return None
+
+    def select(self, goal: Goal, mode: Mode) -> Collection[Lit]:
+        columns = self.table.columns
+        if len(goal) != len(columns) + 1:
+            return ()
+        if True not in mode[1:]:
+            return self._all
+        positions = self._candidates(goal, mode)
+        if len(positions) > _FEW and goal in self._wide:
+            return self._wide[goal]
+        facts = []
+        for position in positions:
+            fact = [self.name]
+            for column, wanted in zip(columns, goal[1:], strict=True):
+                term = column.cell(position)
+                if term is None or (wanted is not None and term != wanted):
+                    break
+                fact.append(term)
+            else:
+                facts.append(tuple(fact))
+        if len(facts) > 1:
+            facts = list(dict.fromkeys(facts))
+        if len(positions) > _FEW:
+            self._wide[goal] = facts
+        return facts
+
+    def _candidates(self, goal: Goal, mode: Mode) -> Sequence[int]:
+        """The rows that agree with the goal's first known argument, or with all of them if that leaves too many."""
+        place = mode.index(True, 1)
+        found = self.table.columns[place - 1].positions.get(goal[place], ())
+        if type(found) is list and len(found) > _FEW and True in mode[place + 1 :]:
+            found = self.joint_index(mode).get(tuple(compress(goal[1:], mode[1:])), ())
+        return (found,) if isinstance(found, int) else found
+
+    def joint_index(self, mode: Mode) -> Positions:
+        from delpasp.tables.columns import positions_of
+
+        if mode not in self._joint:
+            known = compress(self.table.columns, mode[1:])
+            self._joint[mode] = positions_of(list(zip(*(column.terms() for column in known), strict=True)))
+        return self._joint[mode]
+
+
+class TableBlock(Block):
+    """A block whose facts stay in the columns of their table."""
+
+    __slots__ = ()
+    rows: TableFacts
+    table: Table
+
+    def select(self, goal: Goal, mode: Mode | None = None) -> Collection[Lit]:
+        return self.rows.select(goal, mode or mode_of(goal))
+
     def branching(self, mode: Mode) -> tuple[int, int]:
-        """How many rows there are, and how many different keys they have."""
-        return len(self.rows), len(self.index(mode)[1])
+        known = list(compress(self.table.columns, mode[1:]))
+        if len(mode) != self.table.arity + 1 or not known:
+            return self.size, int(len(mode) == self.table.arity + 1)
+        keys = len(known[0].positions)
+        return self.size, len(self.rows.joint_index(mode)) if known[1:] and self.size > _FEW * keys else keys
 
 
 def block_of(name: str, table: Table) -> Block:
     """The facts that a table gives to the predicate with this signed name."""
-    facts = zip(repeat(name), *(column.terms() for column in table.columns), strict=False)
-    return Block({fact: number for fact, number in zip(facts, table.numbers, strict=False) if None not in fact}, table)
+    return TableBlock(TableFacts(name, table), table)
 
 
 def stacked(blocks: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
@@ -87,10 +208,12 @@ def stacked(blocks: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
         return (*blocks, block)
     alike = [other for other in blocks if _origin(other) == _origin(block)]
     others = [other for other in blocks if _origin(other) != _origin(block)]
-    while alike and len(alike[-1].rows) <= 2 * len(block.rows):
+    while alike and alike[-1].size <= 2 * block.size:
         earlier = alike.pop()
-        table = earlier.table and block.table and earlier.table.followed_by(block.table)
-        block = Block({**block.rows, **earlier.rows}, table)
+        if isinstance(earlier, TableBlock) and block.table:
+            block = block_of(earlier.rows.name, earlier.table.followed_by(block.table))
+        else:
+            block = Block({**block.rows, **earlier.rows})
     return (*others, *alike, block)
 
 

@@ -1,4 +1,4 @@
-"""Python values as terms, and Python functions as built-ins."""
+"""Terms as Python values, and Python functions as built-ins."""
 
 from __future__ import annotations
 
@@ -7,55 +7,9 @@ from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
 from delpasp.knowledge.facts import Goal
-from delpasp.language.numbers import ratio, read_number
-from delpasp.language.source import composed
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import LIST, Lit, Term
-from delpasp.limits import MAX_NESTING, MAX_TERM_SIZE
-
-
-def to_term(value: Any, depth: int = 0) -> Term:
-    """The term for a value, or None for one that is missing. Raises ValueError if there is no such term.
-
-    >>> [spell(to_term(value)) for value in ("Acme Corp", 0.1, 2.0, True, [1, "a"])]
-    ['"Acme Corp"', '0.1', '2', 'true', '[1, a]']
-    """
-    if type(value) is int or value is None:
-        return value
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str):
-        return composed(str.__str__(value))
-    if isinstance(value, Literal):
-        return tuple(value)
-    if isinstance(value, list | tuple):
-        if depth == MAX_NESTING:
-            raise ValueError(f"a list is nested more than {MAX_NESTING} deep, which is the limit")
-        items = [to_term(item, depth + 1) for item in value]
-        return None if None in items else (LIST, *items)
-    if getattr(value, "shape", ()) != ():  # a NumPy array
-        return to_term(value.tolist(), depth)
-    if type(value).__name__ == "NAType" or value != value:  # NaN, and the NA and NaT of pandas
-        return None
-    if hasattr(value, "as_integer_ratio") and value not in (float("inf"), float("-inf")):
-        return _exact(value)
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    if hasattr(value, "shape") and type(value.item()) is not type(value):  # a NumPy scalar
-        return to_term(value.item(), depth)
-    raise ValueError(f"{value!r:.60} is not text, a finite number, a date or a list of those")
-
-
-def _exact(number: Any) -> Term:
-    """A float is the decimal that it prints as, and not the nearest binary fraction."""
-    if hasattr(number, "denominator"):
-        return ratio(int(number.numerator), int(number.denominator))
-    digits, _, exponent = (float.__repr__(number) if isinstance(number, float) else str(number)).lower().partition("e")
-    if not exponent:
-        return read_number(digits)
-    if abs(power := int(exponent)) > MAX_TERM_SIZE:
-        raise ValueError(f"{number} has more than {MAX_TERM_SIZE:,} digits, which is the limit")
-    return ratio(read_number(digits) * 10 ** max(power, 0), 10 ** max(-power, 0))
+from delpasp.tables.python_values import to_term
 
 
 def from_term(term: Term) -> Any:

@@ -1,126 +1,153 @@
-"""The cells of a table as terms, a chunk of rows at a time."""
+"""Giving a column its one type, which is the declared one or else the one that all its cells have.
+
+| Cells | Column |
+|---|---|
+| `12`, `N/A`, `1,200.50` | Numbers, with one empty cell |
+| `31/12/2023`, `02/07/2024` | Dates |
+| `01234`, `12345` | Text, since the first is not a number |
+| `01/12/2024`, `02/07/2024` | An error, since nothing shows whether the day comes first |
+
+Parquet files and DataFrames say which columns are text, and those stay text unless a type is declared.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from itertools import filterfalse, islice
+from datetime import date
 from types import NoneType
 from typing import Any
 
-from delpasp.errors import DataError, Notice, Place, printable
-from delpasp.knowledge.values import to_term
+import polars as pl
+
+from delpasp.errors import DataError, Place, printable
 from delpasp.language.advice import shown
-from delpasp.language.columns import shared
-from delpasp.language.numbers import read_number, read_numbers
-from delpasp.language.source import composed
-from delpasp.language.terms import Term
+from delpasp.language.directives import TableColumn
+from delpasp.tables.columns import Column
+from delpasp.tables.date_cells import iso_dates, seem_dates, written
+from delpasp.tables.number_cells import TYPES, decimals, declared_decimals, marks
+from delpasp.tables.python_values import cell_text, value_column
+from delpasp.tables.series import CellError, SeriesColumn, all_fit, cleaned, constants, fits, number_column, only
+from delpasp.tables.sheets import Sheet
 
-CHUNK = 5000
-Column = Sequence[Any]
-Chunk = tuple[Sequence[int], Sequence[Column]]
-"""The numbers of some rows, and their terms column by column. None stands for an empty cell."""
-
-_NUMBER = r"-?+(?:0|[1-9][0-9]*+)(?:\.[0-9]++|)"
-_is_number = re.compile(_NUMBER).fullmatch
-_DIGITS = r"(?:\d++(?>(?:[ '’\xa0\u202f]\d{3})*)(?:[.．]\d*+|)|\.\d++)"
-_LOOKALIKE = (
-    rf"\n(?![a-zA-Z]|[0-9]++\n)([-+−－(]?+(?:[$€£] ?|)-?+{_DIGITS}(?:[eE][-+]?\d++|)(?:[-)]|[ \xa0]?[%$€£]|))\n"
-)
-"""A line that is a number as spreadsheets show them: `1.2E+03`, `+5`, `(4)`, `1 200`, `$5` or `5%`, but not `007`."""
-
-
-def cell_term(cell: str) -> Term:
-    """A plain decimal number is that number, an empty cell is None, and anything else is a constant."""
-    cell = composed(cell.strip())
-    return read_number(cell) if _is_number(cell) else cell or None
+_NO_VALUE = ["N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "\\N"]
+_NO_VALUE_AMONG_OTHERS = [*_NO_VALUE, "NA", "na", "n.a.", "N.A.", "Null", "None"]
+"""A column that holds only `NA` may mean Namibia, so these count as empty only beside numbers, dates or booleans."""
+_DASHES = ["-", "–", "—"]
+"""In accounts a dash may mean nought, so it counts as empty only in a column whose type is declared."""
+_TRUTH = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1"), "true"),
+    **dict.fromkeys(("false", "f", "no", "n", "0"), "false"),
+}
 
 
-def text_column(cells: Sequence[str]) -> Column:
-    """`cell_term` for a whole column. Most columns need no Python for each cell."""
-    if repeated := shared(cells, cell_term):
-        return list(repeated)
-    cells = list(map(str.strip, cells))
-    joined = "\n".join(["", *cells, ""])
-    if not re.search(rf"\n(?:{_NUMBER}|)\n", joined) and composed(joined) == joined:
-        return cells
-    if joined.count("\n") == len(cells) + 1 and not re.search(rf"\n(?!{_NUMBER}\n|\Z)", joined):
-        return list(read_numbers(cells))
-    return list(map(cell_term, cells))
+def typed_column(sheet: Sheet, position: int, wanted: TableColumn) -> Column:
+    name, cells = sheet.headers[position], sheet.cells[position]
+    try:
+        if isinstance(cells, list):
+            if sheet.is_typed or bytes in set(map(type, cells)):
+                return value_column(name, cells, sheet.name, sheet.numbers)
+            return _from_values(sheet, name, cells, wanted)
+        return (_from_series if sheet.is_typed else _from_texts)(sheet, name, cells, wanted)
+    except CellError as error:
+        cell = shown(cell_text(cells[error.position]))
+        types = " or ".join(f"`{wanted._replace(header=name, type=kind, format=None)}`" for kind in error.types)
+        advice = f"give the column a type, as in {types}" if types else "correct the cell, or leave it empty"
+        message = f"`{cell}` in column `{name}` {error.problem}; {advice}"
+        raise DataError(printable(message), Place(sheet.name, sheet.numbers[error.position])) from None
+    except pl.exceptions.PolarsError as error:
+        reason = str(error).partition("\n")[0]
+        raise DataError(printable(f"cannot read column `{wanted}`: {reason}"), Place(sheet.name, 0)) from None
 
 
-class Strays:
-    """Watches one column for text that was probably meant as a number."""
-
-    def __init__(self) -> None:
-        self._numbers = self._texts = 0
-        self._first_text: tuple[int, str] | None = None
-        self._lookalike: tuple[int, str] | None = None
-
-    def see(self, rows: Sequence[int], column: Column, kinds: set[type]) -> None:
-        texts = column if kinds == {str} else [term for term in column if type(term) is str] if str in kinds else []
-        self._texts += len(texts)
-        self._numbers += len(column) - len(texts) - (sum(term is None for term in column) if NoneType in kinds else 0)
-        if texts and not self._first_text and (text := next(filterfalse(str.isdigit, texts), None)):
-            self._first_text = rows[column.index(text)], text
-        if texts and not self._lookalike:
-            found = re.search(_LOOKALIKE, "\n".join(["", *texts, ""]))
-            if found and found[1] in texts:
-                self._lookalike = rows[column.index(found[1])], found[1]
-
-    def notices(self, table: str) -> Iterator[Notice]:
-        if stray := self._lookalike or (self._numbers > self._texts and self._first_text):
-            advice = "write a number as in -1234.5, and leave a cell empty if its value is unknown"
-            yield Notice(f"`{shown(stray[1])}` is read as text, not as a number; {advice}", Place(table, stray[0]))
-
-
-def value_chunks(table: str, rows: Iterable[Any], text: Callable[[Sequence[str]], Column]) -> Iterator[Chunk]:
-    """Rows of Python values, counted from 1. `text` gives the terms of a column of strings."""
-    remaining, done, width = iter(rows), 0, None
-    while chunk := list(islice(remaining, CHUNK)):
-        numbers = range(done + 1, done + 1 + len(chunk))
-        if not set(map(type, chunk)) <= {tuple, list}:
-            chunk = [_as_row(row, Place(table, number)) for number, row in zip(numbers, chunk, strict=True)]
-        width = len(chunk[0]) if width is None else width
-        if set(map(len, chunk)) != {width}:
-            number, row = next(pair for pair in zip(numbers, chunk, strict=True) if len(pair[1]) != width)
-            raise DataError(f"this row has {len(row)} values, but the first has {width}", Place(table, number))
-        yield numbers, [_value_column(table, numbers, values, text) for values in zip(*chunk, strict=True)]
-        done += len(chunk)
+def _from_series(sheet: Sheet, name: str, series: pl.Series, wanted: TableColumn) -> Column:
+    """A column that has a type of Polars."""
+    kind = series.dtype
+    if kind.is_numeric():
+        series = series.fill_nan(None) if kind.is_float() else series
+        if kind.is_float() and series.is_infinite().any():
+            raise CellError(series.is_infinite(), "is not a finite number")
+        if kind.is_signed_integer() and kind != pl.Int128 and wanted.type in (None, "number"):
+            return SeriesColumn(name, series.cast(pl.Int64))
+        texts = decimals(series.cast(pl.String).str.replace("e([0-9])", "e+$1").str.strip_suffix(".0"), ".")
+        if wanted.type in (None, "number"):
+            return number_column(name, texts)
+    elif kind in (pl.Date, pl.Datetime, pl.Time):
+        texts = written(series)
+        if wanted.type in (None, "date"):
+            return SeriesColumn(name, texts)
+    elif kind in (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Null):
+        texts = series.cast(pl.String)
+    else:
+        return value_column(name, series.to_list(), sheet.name, sheet.numbers)
+    if wanted.type in (None, "text"):
+        return SeriesColumn(name, constants(texts))
+    return _from_texts(sheet, name, cleaned(texts), wanted)
 
 
-def _as_row(row: Any, place: Place) -> Sequence[Any]:
-    if isinstance(row, Mapping | Set):
-        advice = "pick its values in the order of the arguments"
-        raise DataError(f"a row must be a tuple, not a {type(row).__name__}; {advice}", place)
-    return tuple(row) if isinstance(row, Iterable) and not isinstance(row, str | bytes) else (row,)
+def _from_values(sheet: Sheet, name: str, values: list[Any], wanted: TableColumn) -> Column:
+    """A column of a workbook or a database, in which each cell has a type of its own."""
+    kinds = set(map(type, values)) - {NoneType}
+    if len(kinds) == 1 and kinds <= {int, float, bool, date}:
+        return _from_series(sheet, name, pl.Series(values), wanted)
+    texts = cleaned(pl.Series(values if kinds <= {str} else list(map(cell_text, values)), dtype=pl.String))
+    is_number = pl.Series([type(value) in (int, float) for value in values]) if kinds & {int, float} else None
+    return _from_texts(sheet, name, texts, wanted, is_number)
 
 
-def _value_column(table: str, numbers: range, values: Column, text: Callable[[Sequence[str]], Column]) -> Column:
-    kinds = set(map(type, values))
-    if kinds <= {int, NoneType}:
-        return values
-    if kinds <= {str, NoneType}:
-        return text([value or "" for value in values] if NoneType in kinds else values)
-    terms = []
-    for number, value in zip(numbers, values, strict=True):
-        try:
-            terms.append(to_term(value))
-        except (ValueError, TypeError, ArithmeticError) as error:
-            raise DataError(printable(str(error)), Place(table, number)) from None
-    texts = iter(text([term for term in terms if type(term) is str]))
-    return [next(texts) if type(term) is str else term for term in terms]
+def _from_texts(
+    sheet: Sheet, name: str, texts: pl.Series, wanted: TableColumn, is_number: pl.Series | None = None
+) -> Column:
+    """`is_number` marks the cells that were stored as numbers, which no decimal comma applies to."""
+    if wanted.type == "text":
+        return SeriesColumn(name, constants(texts))
+    is_empty = texts.is_in(_NO_VALUE_AMONG_OTHERS + _DASHES * bool(wanted.type))
+    filled = only(texts, ~is_empty) if is_empty.any() else texts
+    if filled.null_count() == len(filled):
+        return SeriesColumn(name, filled if wanted.type or texts.is_in(_NO_VALUE).all() else texts)
+    if wanted.type in (None, "number"):
+        spelt = filled if is_number is None else only(filled, ~is_number)
+        plain = declared_decimals(spelt, wanted.format or ".") if wanted.type else _numbers(sheet, spelt)
+        if plain is not None and is_number is not None:
+            if (is_infinite := is_number & fits(filled, "-?inf")).any():
+                raise CellError(is_infinite, "is not a finite number")
+            plain = plain.fill_null(decimals(only(filled, is_number), "."))
+        if plain is not None:
+            return number_column(name, plain)
+    if wanted.type == "boolean" or (not wanted.type and all_fit(filled, "(?i)true|false")):
+        truths = filled.str.to_lowercase().replace_strict(_TRUTH, default=None)
+        return SeriesColumn(name, _whole(truths, filled, "is not true or false, yes or no, 1 or 0"))
+    if wanted.type == "date":
+        problem = f"is not a date of the form {wanted.format}" if wanted.format else "is not a date in a usual form"
+        types = [] if wanted.format else ["date(FORMAT)"]
+        return SeriesColumn(name, _whole(iso_dates(filled, wanted.format), filled, problem, *types))
+    if seem_dates(filled) and (moments := iso_dates(filled)).null_count() == filled.null_count():
+        return SeriesColumn(name, moments)
+    return SeriesColumn(name, constants(texts))
 
 
-def pick(header: Sequence[str], wanted: Sequence[str], place: Place, hint: str = "") -> list[int]:
-    """The positions of the wanted columns, ignoring case and surrounding spaces."""
-    names = [composed(name).strip().casefold() for name in header]
-    positions = []
-    for name in wanted:
-        found = [n for n, other in enumerate(names) if other == composed(name).strip().casefold()]
-        if len(found) != 1:
-            problem = "more than one column is" if found else "no column is"
-            known = printable(", ".join(header)[:300])
-            raise DataError(f"{problem} called `{printable(name.strip())}`; the columns are {known}{hint}", place)
-        positions += found
-    return positions
+def _whole(values: pl.Series, texts: pl.Series, problem: str, *types: str) -> pl.Series:
+    """The values, if each cell gave one."""
+    if values.null_count() > texts.null_count():
+        raise CellError(values.is_null() & texts.is_not_null(), problem, *types)
+    return values
+
+
+def _numbers(sheet: Sheet, texts: pl.Series) -> pl.Series | None:
+    """The cells as plain decimals, if all are numbers. Where they fit either mark, the rest of the file is asked."""
+    if all_fit(texts, "-?(?:0|[1-9][0-9]*)"):
+        return texts
+    possible = marks(texts)
+    if possible == "," and sheet.separator != ";" and not texts.str.contains(",").any():
+        return None  # Such as 192.168.100.200
+    if len(possible) == 2 and (doubtful := texts.str.contains("[.,]")).any():
+        has_comma = texts.str.contains(",").any()
+        usual = {",": ".", ";": "," * has_comma}.get(sheet.separator, "." * (not has_comma))
+        if not usual or _shows_mark(sheet, "," if usual == "." else "."):
+            raise CellError(doubtful, "may have decimals or thousands", *TYPES.values())
+        possible = usual
+    return decimals(texts, possible[0]) if possible else None
+
+
+def _shows_mark(sheet: Sheet, mark: str) -> bool:
+    """Whether some column of the file holds numbers that can only have this decimal mark."""
+    columns = (cells for cells in sheet.cells.values() if not isinstance(cells, list))
+    return any(marks(only(cells, ~cells.is_in(_NO_VALUE_AMONG_OTHERS))) == mark for cells in columns)

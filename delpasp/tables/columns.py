@@ -1,20 +1,48 @@
 """A column of a table: one term for each row, or None where the cell is empty.
 
->>> Column("age", [40, None, 17]).type, Column("zip", ["01234", "12345"]).type
-('number', 'text')
+>>> ages = Column("age", [40, None, 17, 40])
+>>> ages.type, ages.gaps(), ages.positions[40]
+('number', [1], [0, 3])
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count, islice
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from delpasp.language.terms import Term
+from delpasp.limits import check_time
 
 if TYPE_CHECKING:
     import polars as pl
+
+Positions = dict[Any, int | list[int]]
+"""Where each key stands. Most keys stand in one row, and a list for each of those would triple the memory."""
+
+_SAMPLE = 1000
+"""If this many keys are all different, the rest are likely to be, and the quick way to an index is worth a try."""
+_CHUNK = 100_000
+"""The time limit is looked at after this many keys."""
+
+
+def positions_of(keys: Sequence[Any]) -> Positions:
+    if len(set(keys[:_SAMPLE])) == len(keys[:_SAMPLE]):
+        positions: dict[Any, Any] = dict(zip(keys, count()))
+        if len(positions) == len(keys):
+            return positions
+    positions, remaining = {}, enumerate(keys)
+    while chunk := list(islice(remaining, _CHUNK)):
+        check_time()
+        for position, key in chunk:
+            found = positions.setdefault(key, position)
+            if type(found) is list:
+                found.append(position)
+            elif found != position:
+                positions[key] = [found, position]
+    return positions
 
 
 class Column:
@@ -30,6 +58,21 @@ class Column:
     def terms(self) -> Sequence[Term]:
         return self._terms
 
+    def cell(self, position: int) -> Term:
+        return self._terms[position]
+
+    def values(self) -> Iterator[Term]:
+        """Each term at least once, in order. The first few come at once, however long the column is."""
+        return (term for term in self._terms if term is not None)
+
+    def gaps(self) -> Sequence[int]:
+        """The positions of the empty cells."""
+        return [position for position, term in enumerate(self._terms) if term is None]
+
+    @cached_property
+    def positions(self) -> Positions:
+        return positions_of(self.terms())
+
     @cached_property
     def type(self) -> str:
         """`number`, `text`, or `mixed` for anything else, such as lists."""
@@ -41,20 +84,9 @@ class Column:
     @cached_property
     def series(self) -> pl.Series | None:
         """The same values in Polars, if it can hold them exactly: as String, as Int64, or as Decimal."""
-        import polars as pl
+        from delpasp.tables.series import series_of
 
-        try:
-            if self.type == "number":
-                return (
-                    pl.Series(self._terms, dtype=pl.Int64) if set(map(type, self._terms)) <= {int, NoneType} else None
-                )
-            return None if self.type == "mixed" else pl.Series(self._terms, dtype=pl.String)
-        except (TypeError, ValueError, OverflowError):
-            return None
+        return series_of(self._terms, self.type)
 
-    def gaps(self) -> Sequence[int]:
-        """The positions of the empty cells."""
-        return [position for position, term in enumerate(self._terms) if term is None]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"name": self.name, "_terms": self._terms}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Column, (self.name, self._terms)

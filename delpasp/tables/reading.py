@@ -1,97 +1,140 @@
-"""Tables of facts: rows from Python, CSV files and SQLite databases."""
+"""The way in: typed tables from files, and from what a Python caller gives.
+
+>>> table = python_table("age", [("ann", 40), ("bo", 17.5)])
+>>> table.name, [column.type for column in table.columns]
+('<rows of age>', ['text', 'number'])
+"""
 
 from __future__ import annotations
 
 import os
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from delpasp.errors import DataError, Notice, Place, printable
-from delpasp.knowledge.facts import Block, block_of
+from delpasp.language.directives import TableColumn
 from delpasp.language.parser import parse_literal
-from delpasp.language.source import composed
 from delpasp.limits import check_time
-from delpasp.tables import csv_tables, sqlite_tables
-from delpasp.tables.cells import Chunk, Column, Strays, value_chunks
-from delpasp.tables.columns import Column as Typed
+from delpasp.tables.columns import Column
+from delpasp.tables.locations import Location
+from delpasp.tables.python_values import rows_table
+from delpasp.tables.sheets import Request, Sheet, folded, pick
 from delpasp.tables.table import Table
 
 
-class Loaded(NamedTuple):
-    name: str
-    block: Block
-    notices: list[Notice]
-
-
 def predicate_name(text: str) -> str:
+    """The signed name that a table is given."""
     literal = parse_literal(text, "<predicate>")
     if len(literal) > 1:
         raise DataError(f"name the table's predicate without arguments: {literal[0]}")
     return str(literal[0])
 
 
-def gather(name: str, label: str, file: str | None, chunks: Iterable[Chunk]) -> Loaded:
-    """One fact for each row that has no empty cell."""
-    rows: list[int] = []
-    terms: defaultdict[int, list[Any]] = defaultdict(list)
-    strays: defaultdict[int, Strays] = defaultdict(Strays)
-    for numbers, columns in chunks:
+def python_table(name: str, rows: Any) -> Table:
+    """The table of some rows, or of a DataFrame of pandas, Polars or Arrow."""
+    if isinstance(rows, str | os.PathLike):
+        raise DataError("add_facts takes rows; to read a file, use add_table")
+    label = f"<rows of {name}>"
+    if hasattr(rows, "iloc") or hasattr(rows, "__arrow_c_stream__") or type(rows).__name__ == "LazyFrame":
+        from delpasp.tables.frames import frame_sheet
+
+        return _table(frame_sheet(label, rows), (), {}, None)
+    table = rows_table(label, rows)
+    table.notices += _about_gaps(table, table.columns)
+    return table
+
+
+def read_tables(locations: Sequence[Location]) -> list[Table]:
+    """One table for each location. Each file is read once, and each of its columns is typed once."""
+    files: dict[tuple[str, str | None], dict[tuple[str, bool], list[Location]]] = {}
+    for location in locations:
+        sheets = files.setdefault((os.path.realpath(location.path), location.encoding), {})
+        sheets.setdefault((folded(location.sheet), location.header), []).append(location)
+    tables: dict[Location, Table] = {}
+    for (file, _), sheets in files.items():
+        groups = list(sheets.values())
+        for group, sheet in zip(groups, _read(groups[0][0], list(map(_request, groups))), strict=True):
+            typed: dict[tuple[object, ...], Column] = {}
+            tables |= {location: _table(sheet, location.columns, typed, file) for location in group}
+            tables[group[0]].notices += sheet.notices
+    return [tables[location] for location in locations]
+
+
+def _request(group: Sequence[Location]) -> Request:
+    headers = [header for location in group for header in location.headers]
+    first = group[0]
+    return Request(first.name, first.sheet, headers, not all(location.columns for location in group), first.header)
+
+
+def _read(location: Location, requests: Sequence[Request]) -> Iterable[Sheet]:
+    path = location.path
+    try:
+        if location.kind == "sqlite":
+            from delpasp.tables.databases import read_database
+
+            return read_database(path, requests)
+        if location.kind == "workbook":
+            from delpasp.tables.workbooks import read_workbook
+
+            return list(read_workbook(path, requests))
+        if location.kind == "csv":
+            from delpasp.tables.csv_files import read_csv
+
+            return [read_csv(path, request, location.encoding) for request in requests]
+        from delpasp.tables.frames import read_columnar
+
+        return [read_columnar(path, location.kind, request) for request in requests]
+    except OSError as error:
+        raise DataError(printable(f"cannot read {path}: {error.strerror or error}")) from None
+
+
+def _table(
+    sheet: Sheet, wanted: Sequence[TableColumn], typed: dict[tuple[object, ...], Column], file: str | None
+) -> Table:
+    """The wanted columns, or else all. `typed` holds those that other tables have already taken from the sheet."""
+    from delpasp.tables.cells import typed_column
+
+    place = Place(sheet.name, 0)
+    chosen = [(None if one.header is None else pick(sheet.headers, [one.header], place)[0], one) for one in wanted]
+    columns, undeclared = [], []
+    for position, one in chosen or [(position, TableColumn(sheet.headers[position])) for position in sheet.cells]:
         check_time()
-        rows += numbers
-        for position, column in enumerate(columns):
-            terms[position] += column
-            if file:
-                strays[position].see(numbers, column, set(map(type, column)))
-    typed = [Typed(str(position + 1), column) for position, column in terms.items()]
-    table = Table(label, typed, rows, file and os.path.realpath(file))
-    skipped = sorted({rows[position] for column in typed for position in column.gaps()})
-    notices = [notice for column in strays.values() for notice in column.notices(label)]
-    return Loaded(name, block_of(name, table), [*_about_gaps(label, skipped), *notices])
+        if (key := (position, one.type, one.format)) not in typed:
+            typed[key] = Column("#row", sheet.numbers) if position is None else typed_column(sheet, position, one)
+        columns.append(typed[key])
+        if position is not None and not one.type:
+            undeclared.append(typed[key])
+    table = Table(sheet.name, columns, sheet.numbers, file)
+    table.notices += _about_gaps(table, undeclared)
+    return table
 
 
-def _about_gaps(table: str, rows: list[int]) -> Iterator[Notice]:
-    if len(rows) == 1:
-        yield Notice("1 row has an empty cell and gives no fact", Place(table, rows[0]))
-    elif rows:
-        yield Notice(
-            f"{len(rows):,} rows have an empty cell and give no fact; this is the first", Place(table, rows[0])
-        )
+def _about_gaps(table: Table, columns: Iterable[Column]) -> Iterator[Notice]:
+    """Whoever declares a column's type has looked at it, so the caller leaves such columns out."""
+    for column in columns:
+        if gaps := column.gaps():
+            rows = "1 row has" if len(gaps) == 1 else f"{len(gaps):,} rows have"
+            effect = "gives no fact" if len(gaps) == 1 else "give no fact; this is the first"
+            message = f"{rows} an empty cell in column `{printable(column.name)}` and {effect}"
+            yield Notice(message, Place(table.name, table.numbers[gaps[0]]))
 
 
-def _python_text(cells: Sequence[str]) -> Column:
-    """In Python a str is text, whatever it spells."""
-    return cells if all(cells) and "".join(cells).isascii() else [composed(cell) or None for cell in cells]
+class Loaded(NamedTuple):
+    name: str
+    block: Any
+    notices: list[Notice]
 
 
 def from_rows(predicate: str, rows: Iterable[Any]) -> Loaded:
-    name = predicate_name(predicate)
-    if isinstance(rows, str | os.PathLike):
-        raise DataError("add_facts takes rows; to read a file, use add_table")
-    if hasattr(rows, "itertuples"):  # Iterating over a pandas DataFrame gives the names of its columns.
-        rows = rows.itertuples(index=False, name=None)
-    if not isinstance(rows, Set) and (isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable)):
-        example = "its items()" if isinstance(rows, Mapping) else "a list of tuples"
-        raise DataError(f"the rows of {name} cannot be of type {type(rows).__name__}; give {example}")
-    label = f"<rows of {name}>"
-    return gather(name, label, None, value_chunks(label, rows, _python_text))
+    from delpasp.knowledge.facts import block_of
+
+    table = python_table(name := predicate_name(predicate), rows)
+    return Loaded(name, block_of(name, table), table.notices)
 
 
 def from_file(predicate: str, location: str, header: bool = True, encoding: str | None = None) -> Loaded:
-    """Read `file.csv`, `file.csv:column,column`, `file.db:table` or `file.db:table:column,column`."""
+    from delpasp.knowledge.facts import block_of
+
     name = predicate_name(predicate)
-    cuts = [len(location), *(colon.start() for colon in re.finditer(":", location))]
-    cut = next((cut for cut in cuts if os.path.exists(location[:cut])), None)
-    if cut is None:
-        raise DataError(f"cannot read {printable(location)}: there is no such file")
-    path, selection = location[:cut], location[cut + 1 :]
-    if sqlite_tables.is_database(path):
-        table, _, columns = selection.partition(":")
-        label = f"{path}:{table}" if table else path
-        return gather(name, label, path, sqlite_tables.chunks(path, label, table, _names(columns)))
-    return gather(name, path, path, csv_tables.chunks(path, _names(selection), header, encoding))
-
-
-def _names(selection: str) -> list[str]:
-    return selection.split(",") if selection else []
+    [table] = read_tables([Location.parse(location, header=header, encoding=encoding)])
+    return Loaded(name, block_of(name, table), table.notices)

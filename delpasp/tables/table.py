@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from delpasp.errors import Notice
 from delpasp.tables.columns import Column
 
 if TYPE_CHECKING:
@@ -15,7 +16,14 @@ if TYPE_CHECKING:
 class Table:
     """Some columns of a file, or the rows that a Python caller gave. Tables from one file share their columns."""
 
-    def __init__(self, name: str, columns: Sequence[Column], numbers: Sequence[int], file: str | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        columns: Sequence[Column],
+        numbers: Sequence[int],
+        file: str | None = None,
+        notices: Sequence[Notice] = (),
+    ) -> None:
         self.name = name
         """How messages and explanations cite it."""
         self.columns = tuple(columns)
@@ -23,6 +31,8 @@ class Table:
         """The number of each row, as a spreadsheet shows it."""
         self.file = file
         """The real path of the file that it was read from."""
+        self.notices = list(notices)
+        """What to warn of when it is loaded."""
 
     @property
     def arity(self) -> int:
@@ -40,6 +50,17 @@ class Table:
 
         series = {str(place): column.series for place, column in enumerate(self.columns, 1)}
         return None if not series or any(one is None for one in series.values()) else pl.DataFrame(series)
+
+    @cached_property
+    def twins(self) -> tuple[int, int] | None:
+        """The positions of the first two rows that give the same fact."""
+        if self.is_file and self.frame is not None and not self.frame.drop_nulls().is_duplicated().any():
+            return None
+        firsts: dict[tuple[Any, ...], int] = {}
+        for position, row in enumerate(zip(*(column.terms() for column in self.columns), strict=True)):
+            if (first := firsts.setdefault(row, position)) != position and None not in row:
+                return first, position
+        return None
 
     def followed_by(self, later: Table) -> Table:
         """The rows of both, which have one arity."""

@@ -1,0 +1,117 @@
+"""Finding the table in a grid that was laid out for people, as CSV files and workbooks are.
+
+Debts at the end of March        a title, which is skipped
+
+name    amount                   the header
+ann     120
+bo      80
+Total   200                      a row of totals, which is skipped with a warning
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from delpasp.errors import DataError, Notice, Place
+from delpasp.tables.series import cleaned
+from delpasp.tables.sheets import Request, Sheet, folded, positions
+
+TOP = 50
+"""The header is looked for in this many rows, which is more than any title takes."""
+_DATA = r"-?[0-9]+([.,][0-9]+)?|[0-9]{1,4}([-/.])[0-9]{1,2}\2[0-9]{1,4}|(?i:true|false)"
+_TOTAL = r"(?i)(grand )?(totals?|sum):?"
+
+
+class Layout(NamedTuple):
+    start: int
+    """How many rows stand above the data."""
+    headers: list[str]
+    positions: list[int]
+    """The columns to read. The first that has a name is always read, since it shows which rows are not data."""
+
+
+def find_layout(top: Sequence[Sequence[str]], request: Request) -> Layout:
+    """What the first rows say about all the others."""
+    rows = [[cell.strip() for cell in row] for row in top]
+    filled = [number for number, row in enumerate(rows) if any(row)]
+    if not request.has_header:
+        if request.headers:
+            raise DataError(
+                "columns are picked by their header, so they cannot be with --no-header", Place(request.name, 0)
+            )
+        width = len(rows[filled[0]]) if filled else 0
+        return Layout(0, [str(n + 1) for n in range(width)], list(range(width)))
+    if not filled:
+        raise DataError("the table is empty; it needs at least a header", Place(request.name, 0))
+    wanted = set(map(folded, request.headers))
+    at = max(filled, key=lambda number: len(wanted.intersection(map(folded, rows[number]))))
+    if wanted.isdisjoint(map(folded, rows[at])):
+        at = _unnamed_header(rows, filled, request.name)
+    headers, place = rows[at], Place(request.name, at + 1)
+    chosen = positions(headers, request, place)
+    if not wanted and any(re.fullmatch(_DATA, name) for name in headers):
+        raise DataError(
+            "the header holds a number or a date; pass --no-header if it is data, or else pick columns", place
+        )
+    return Layout(at + 1, headers, sorted({*chosen, next(n for n, name in enumerate(headers) if name)}))
+
+
+def _unnamed_header(rows: list[list[str]], filled: list[int], name: str) -> int:
+    """With no names to look for, the header is the first of the fullest rows, if what is above it looks like a title.
+
+    In `name` above `ann, fraud` it does not: to take `ann` for a header would lose a fact.
+    """
+    at = max(filled, key=lambda number: sum(map(bool, rows[number])))
+    if at == filled[0]:
+        return at
+    above = [cell for cell in rows[at - 1] if cell]
+    is_data = [any(re.fullmatch(_DATA, cell) for cell in row) for row in rows]
+    if is_data[at]:
+        return max((n for n in filled if n < at), key=lambda number: sum(map(bool, rows[number])))
+    if not above or any(is_data[at:]) or (len(above) == 1 and " " in above[0] and rows[at - 1][0]):
+        return at
+    message = "this row has fewer names than the rows below have cells; if it is a title, pick columns by name"
+    raise DataError(message, Place(name, filled[0] + 1))
+
+
+def sheet_of(request: Request, layout: Layout, cells: Mapping[int, pl.Series], separator: str = "") -> Sheet:
+    """The rows of data among the text cells below the header."""
+    frame = pl.DataFrame({str(position): cleaned(column) for position, column in cells.items()})
+    numbers: Sequence[int] = range(layout.start + 1, layout.start + 1 + frame.height)
+    if all(frame.null_count().row(0) if frame.width else [0]):
+        is_filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        frame, numbers = frame.filter(is_filled), array("q", is_filled.arg_true() + numbers[0])
+    for position in cells:
+        if not layout.headers[position]:
+            if len(found := frame[str(position)].is_not_null().arg_true()):
+                message = f"column {position + 1} has no header; name it, or pick columns"
+                raise DataError(message, Place(request.name, numbers[found[0]]))
+            frame = frame.drop(str(position))
+    notices = []
+    if request.has_header:
+        repeats = pl.all_horizontal(pl.col(name) == layout.headers[int(name)] for name in frame.columns)
+        if len(found := frame.select(repeats).to_series().arg_true()):
+            raise DataError("the header stands here again; remove this row", Place(request.name, numbers[found[0]]))
+        if _ends_in_totals(frame):
+            notices.append(Notice("this row holds totals, and gives no fact", Place(request.name, numbers[-1])))
+            frame, numbers = frame[:-1], numbers[:-1]
+    columns = {int(column.name): column for column in frame}
+    return Sheet(request.name, layout.headers, columns, numbers, separator=separator, notices=notices)
+
+
+def _ends_in_totals(frame: pl.DataFrame) -> bool:
+    """A firm may be called Total, so the row must also add a column up, or else hold nothing more."""
+    if frame.height < 3 or frame.width < 2 or not re.fullmatch(_TOTAL, frame.item(-1, 0) or ""):
+        return False
+    for mark in ".,":
+        for column in frame[:, 1:]:
+            amounts = column.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".").cast(pl.Float64, strict=False)
+            if amounts[-1] and math.isclose(float(amounts[:-1].sum()), amounts[-1], abs_tol=0.005):
+                return True
+    return not any(frame.row(-1)[1:])

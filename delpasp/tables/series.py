@@ -1,0 +1,152 @@
+"""Columns that Polars holds. Text is String, and numbers are Int64 or Decimal, so that all of them are exact."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from delpasp.language import dates
+from delpasp.language.constants import BOOLEANS
+from delpasp.language.numbers import ratio, read_number, write_number
+from delpasp.language.terms import Term
+from delpasp.tables.columns import Column
+
+_DIGITS = 38
+"""The most that a Decimal of Polars holds."""
+_HEAD = 100
+"""Enough cells to show what a column is like, and few enough to cost nothing."""
+_BULK = 20
+"""Fetching one cell from Polars costs about as much as converting this many along with all the others."""
+
+
+class CellError(Exception):
+    """A cell that cannot be read, or can be read in two ways. The types are those that would settle it."""
+
+    def __init__(self, cells: pl.Series, problem: str, *types: str) -> None:
+        """`cells` is true for each such cell."""
+        self.position: int = cells.arg_true()[0]
+        self.problem = problem
+        self.types = types
+
+
+class SeriesColumn(Column):
+    """Its cells become Python terms one by one as queries ask for them, and all at once if many are asked for."""
+
+    series: pl.Series
+
+    def __init__(self, name: str, series: pl.Series) -> None:
+        super().__init__(name, ())
+        self.series = series.rechunk()
+        self.type = "text" if series.dtype == pl.String else "number"
+        self._credit = len(series) // _BULK
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def terms(self) -> Sequence[Term]:
+        self._terms = self._terms or _terms(self.series)
+        return self._terms
+
+    def cell(self, position: int) -> Term:
+        if self._terms or self._credit <= 0:
+            return (self._terms or self.terms())[position]
+        self._credit -= 1
+        value = self.series.item(position)
+        return value if value is None or isinstance(value, str | int) else ratio(*value.as_integer_ratio())
+
+    def values(self) -> Iterator[Term]:
+        yield from self._head
+        yield from self._distinct
+
+    @cached_property
+    def _head(self) -> list[Term]:
+        return _terms(self.series.head(_HEAD).drop_nulls())
+
+    @cached_property
+    def _distinct(self) -> list[Term]:
+        return _terms(self.series.drop_nulls().unique(maintain_order=True))
+
+    def gaps(self) -> Sequence[int]:
+        return self.series.is_null().arg_true().to_list() if self.series.has_nulls() else []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SeriesColumn, (self.name, self.series)
+
+
+def _terms(series: pl.Series) -> list[Term]:
+    if not isinstance(series.dtype, pl.Decimal):
+        return series.to_list()
+    scaled, unit = series.to_physical().to_list(), 10**series.dtype.scale
+    numbers = {value: value and ratio(value, unit) for value in set(scaled)}
+    return list(map(numbers.__getitem__, scaled))
+
+
+def series_of(terms: Sequence[Term], kind: str) -> pl.Series | None:
+    """Python terms of one type in Polars, if it can hold them exactly."""
+    try:
+        if kind == "number" and any(type(term) is not int for term in terms if term is not None):
+            return _exact(pl.Series([None if term is None else write_number(term) for term in terms], dtype=pl.String))
+        return None if kind == "mixed" else pl.Series(terms, dtype=pl.Int64 if kind == "number" else pl.String)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def number_column(name: str, decimals: pl.Series) -> Column:
+    """The column for texts such as `-12.50`."""
+    if (series := _exact(decimals)) is not None:
+        return SeriesColumn(name, series)
+    return Column(name, [text and read_number(text) for text in decimals.to_list()])
+
+
+def _exact(decimals: pl.Series) -> pl.Series | None:
+    if (wholes := decimals.cast(pl.Int64, strict=False)).null_count() == decimals.null_count():
+        return wholes
+    length = decimals.str.len_bytes().cast(pl.Int64)
+    point = decimals.str.find(".", literal=True).cast(pl.Int64).fill_null(length)
+    scale = max(0, (length - point - 1).sort(descending=True, nulls_last=True)[0])
+    if scale > _DIGITS:
+        return None
+    exact = decimals.cast(pl.Decimal(_DIGITS, scale), strict=False)
+    return exact if exact.null_count() == decimals.null_count() else None
+
+
+def each(texts: pl.Series, change: Callable[[str], Any], dtype: type[pl.DataType] = pl.String) -> pl.Series:
+    """Apply a Python function once for each distinct text."""
+    distinct = texts.drop_nulls().unique()
+    changed = pl.Series([change(text) for text in distinct.to_list()], dtype=dtype)
+    return texts.replace_strict(distinct, changed, default=None, return_dtype=dtype)
+
+
+def only(texts: pl.Series, wanted: pl.Series) -> pl.Series:
+    """The texts, with the cells that are not wanted made empty."""
+    return pl.select(pl.when(wanted).then(texts)).to_series()
+
+
+def fits(texts: pl.Series, pattern: str) -> pl.Series:
+    """Whether each whole cell matches. It is null for an empty one, which `all` and `any` pass over."""
+    return texts.str.contains(rf"\A(?:{pattern})\z")
+
+
+def all_fit(texts: pl.Series, pattern: str) -> bool:
+    return fits(texts.head(_HEAD), pattern).all() and fits(texts, pattern).all()
+
+
+def cleaned(texts: pl.Series) -> pl.Series:
+    """Without the spaces around each cell, and with null for an empty one."""
+    texts = texts.str.strip_chars()
+    return only(texts, texts != "")
+
+
+def constants(texts: pl.Series) -> pl.Series:
+    """Each text in the one spelling that `language.constants.constant` gives it."""
+    texts = only(texts, texts != "")
+    if (texts.str.len_bytes() != texts.str.len_chars()).any():
+        texts = texts.str.normalize("NFC")
+    if texts.is_in(list(BOOLEANS)).any():
+        texts = texts.replace(BOOLEANS)
+    if (has_clock := texts.str.contains(r"\A[-0-9T ]+:[0-9]")).any():
+        texts = each(only(texts, has_clock), dates.normal).fill_null(texts)
+    return texts

@@ -1,0 +1,61 @@
+"""Excel and OpenDocument workbooks, which calamine reads. A formula counts as the value that was saved with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from delpasp.errors import DataError, printable
+from delpasp.limits import check_time
+from delpasp.tables.layout import TOP, find_layout, sheet_of
+from delpasp.tables.python_values import cell_text
+from delpasp.tables.sheets import Request, Sheet, choose_sheet, folded
+
+
+def read_workbook(path: str, requests: Sequence[Request]) -> Iterator[Sheet]:
+    try:
+        with open(path, "rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            for request in requests:
+                likely = names if request.sheet or len(names) == 1 else _likely(book, names, request)
+                yield _sheet(book.get_sheet_by_name(choose_sheet(path, likely, request.sheet, "sheet")), request)
+    except CalamineError as error:
+        raise DataError(f"cannot read {printable(path)} as a workbook: {printable(str(error))}") from None
+
+
+def _likely(book: CalamineWorkbook, names: list[str], request: Request) -> list[str]:
+    """If no sheet is named: those that have the picked columns, or else those that are not empty."""
+    wanted = set(map(folded, request.headers))
+    tops = {name: book.get_sheet_by_name(name).to_python(nrows=TOP) for name in names}
+    return [
+        name for name in names if any(wanted <= set(map(folded, map(cell_text, row))) for row in tops[name])
+    ] or names
+
+
+def _sheet(source: CalamineSheet, request: Request) -> Sheet:
+    rows: list[list[Any]] = source.to_python(skip_empty_area=False)
+    layout = find_layout([list(map(cell_text, row)) for row in rows[:TOP]], request)
+    for (top, left), (bottom, _) in source.merged_cell_ranges or ():
+        # A cell that spans several rows of data belongs to each of them.
+        for row in rows[top + 1 : bottom + 1] if top >= layout.start else ():
+            if left < len(row):
+                row[left] = rows[top][left]
+    values, texts = {}, {}
+    for position in layout.positions:
+        check_time()
+        values[position] = [_as_shown(row[position]) for row in rows[layout.start :]]
+        texts[position] = pl.Series(list(map(cell_text, values[position])), dtype=pl.String)
+    sheet = sheet_of(request, layout, texts)
+    # The cells keep their types, since a number must not be read again as text with a decimal comma.
+    kept = [number - 1 - layout.start for number in sheet.numbers]
+    return sheet._replace(cells={position: [values[position][n] for n in kept] for position in sheet.cells})
+
+
+def _as_shown(value: Any) -> Any:
+    """A spreadsheet shows and exports 15 digits, so that its 0.1 + 0.2 is 0.3."""
+    if type(value) is float and not value.is_integer():
+        return float(f"{value:.15g}")
+    return None if value == "" else value
