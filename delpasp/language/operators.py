@@ -124,6 +124,9 @@ OPERATIONS = {
 AGGREGATES = {"#count": "the number of", "#sum": "the sum of", "#min": "the least", "#max": "the greatest"}
 """The name of each aggregate, and how to say it. `aggregates` has their form and their values."""
 
+COMPUTED = frozenset({*BUILT_INS, *AGGREGATES})
+"""The names of the conditions that are worked out, and not derived. One that holds counts as a fact."""
+
 RELATIONS = {relation.symbol: relation for relation in BUILT_INS.values()}
 INFIX = {operation.symbol: operation for operation in OPERATIONS.values() if operation.precedence}
 FUNCTIONS = {operation.symbol: operation for operation in OPERATIONS.values() if not operation.precedence}
