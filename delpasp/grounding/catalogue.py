@@ -7,8 +7,9 @@ from operator import itemgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from delpasp.grounding.plans import Plan, plan_for
+from delpasp.grounding.plans import plan_for
 from delpasp.grounding.recursion import wider_mode
+from delpasp.grounding.steps import Plan
 from delpasp.knowledge.facts import Goal, Mode
 from delpasp.knowledge.outline import Outline
 from delpasp.knowledge.program import Program

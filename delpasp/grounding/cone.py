@@ -14,7 +14,7 @@ from delpasp.grounding.memo import Memo
 from delpasp.grounding.tabling import Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
-from delpasp.language.terms import Lit, complement
+from delpasp.language.terms import Lit, complement, denies, has_locals
 
 __all__ = ["Cone", "Derivable", "Memo", "derive"]
 
@@ -27,7 +27,10 @@ class Cone:
         self.literals: list[Lit] = []
         self.head: list[int] = []
         self.body: list[tuple[int, ...]] = []
-        self.assumed: list[tuple[int, ...]] = []
+        self.assumptions: list[tuple[int, ...]] = []
+        """What a rule has under `not`, as it is written. With a local variable, that is no literal to argue for."""
+        self.assumed: Memo[int, Sequence[int]] = Memo(self._assumed)
+        """The literals that a rule takes to be absent. For `not owes(jon, _)`, they are the derivable instances."""
         self.strict: list[bool] = []
         self.sources: list[list[Clause]] = []
         """The clauses of which a rule is an instance."""
@@ -42,6 +45,9 @@ class Cone:
         """The strict rules that lead from a literal towards a possible conflict."""
         self._literal_numbers: dict[Lit, int] = {}
         self._rule_numbers: dict[tuple[object, ...], int] = {}
+        self._deniers: Memo[int, list[int]] = Memo(lambda a: list(map(self.number, grounder.deniers(self.literals[a]))))
+        self._with_locals: dict[int, Instance] = {}
+        """The rules with local variables under `not`, whose names for them the shared numbers do not keep."""
         self._note = grounder.reads.note
 
     def number(self, literal: Lit) -> int:
@@ -72,7 +78,11 @@ class Cone:
         if rule == len(self.head):
             self.head.append(head)
             self.body.append(body)
-            self.assumed.append(assumed)
+            self.assumptions.append(assumed)
+            if assumed and any(map(has_locals, instance[2])):
+                self._with_locals[rule] = instance
+            else:
+                self.assumed[rule] = assumed
             self.strict.append(source.strict)
             self.sources.append([source])
         elif not any(known is source for known in self.sources[rule]):
@@ -92,6 +102,13 @@ class Cone:
     def _rules(self, literal: int) -> list[int]:
         return self.numbered(self.grounder.instances(self.literals[literal]))
 
+    def _assumed(self, rule: int) -> list[int]:
+        return list(dict.fromkeys(literal for one in self.assumptions[rule] for literal in self._deniers[one]))
+
+    def denies(self, literal: int, rule: int) -> bool:
+        """Whether a rule takes the literal to be absent. Unlike `assumed`, this knows literals from other programs."""
+        return any(denies(self.literals[literal], self.literals[one]) for one in self.assumptions[rule])
+
     def _uses(self, literal: int) -> list[int]:
         found = self.numbered(self.grounder.uses(self.literals[literal]))
         return [rule for rule in found if not self.is_strict_truth[self.head[rule]]]
@@ -108,7 +125,10 @@ class Cone:
     def clause(self, rule: int) -> Clause:
         """A rule as users see it, with the label and the place of its first source."""
         source = self.sources[rule][0]
-        body, assumed = tuple(map(self.literal, self.body[rule])), tuple(map(self.literal, self.assumed[rule]))
+        if written := self._with_locals.get(rule):
+            body, assumed = (tuple(map(Literal, dict.fromkeys(part))) for part in written[1:3])
+        else:
+            body, assumed = tuple(map(self.literal, self.body[rule])), tuple(map(self.literal, self.assumptions[rule]))
         return Clause(self.literal(self.head[rule]), body, assumed, source.strict, source.label, source.span)
 
     def backward(

@@ -5,20 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from delpasp.errors import ProgramError
-from delpasp.grounding.builtins import STRANGERS
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.proofs import proof
 from delpasp.grounding.reads import ReadLog
+from delpasp.grounding.strangers import STRANGERS, generalised
+from delpasp.grounding.tabling import OnFailure
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import Lit, Term, atom, complement, opposite
+from delpasp.language.terms import Lit, atom, complement, opposite
+
+__all__ = ["behind_clash", "clashes", "clashes_after", "contradiction", "generalised", "may_clash", "strict_cone"]
 
 _SHOWN = 12
+"""A refusal shows at most so many clauses of each derivation, which keeps it on one screen."""
 
 
 def strict_cone(program: Program) -> Cone:
-    return Cone(Grounder(program, STRANGERS, ReadLog(kept=False)))
+    """A built-in that fails derives nothing here, and is left for the queries that need it to report.
+
+    Otherwise, whether a program is accepted would depend on the order in which its conditions happen to be tried.
+    """
+    return Cone(Grounder(program, STRANGERS, ReadLog(kept=False), OnFailure.SKIP))
 
 
 def generic_cone(program: Program) -> Cone:
@@ -28,25 +36,13 @@ def generic_cone(program: Program) -> Cone:
     return cone
 
 
-def generalised(clause: Clause) -> Clause:
-    """The clause with variables in place of the strangers."""
-
-    def general(term: Term) -> Term:
-        return STRANGERS.get(term) or (tuple(map(general, term)) if isinstance(term, tuple) else term)
-
-    head, body, assumed = general((clause.head, clause.body, clause.assumed))
-    return Clause(head, body, assumed, clause.strict)
-
-
 def clashes(cone: Cone) -> Iterator[Lit]:
     """Literals that Π derives together with their complements. There is one if Π is not coherent."""
     grounder = cone.grounder
     program = grounder.program
     for name in program.names_with_facts():
         if name[0] == "~" and program.heads(name[1:]):
-            fewer, more = sorted(
-                map(program.predicate, (name, name[1:])), key=lambda p: sum(len(b.rows) for b in p.blocks)
-            )
+            fewer, more = sorted(map(program.predicate, (name, name[1:])), key=lambda p: sum(b.size for b in p.blocks))
             yield from (fact for fact in fewer.stored_facts() if more.has(complement(fact)) and fewer.has(fact))
     for rule in program.outline.strict_rules:
         if not program.heads(opposite(rule.head[0])):
@@ -68,7 +64,9 @@ def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
 def may_clash(program: Program, clause: Clause) -> bool:
     """A quick test that most new facts pass: could Π have lost its coherence by gaining the clause?"""
     name, outline = clause.head[0], program.outline
-    return outline.compares_unbound or (clause.strict and (name in outline.feeds or program.heads(opposite(name))))
+    if outline.compares_unbound or name in outline.counted:
+        return True
+    return clause.strict and (name in outline.feeds or program.heads(opposite(name)))
 
 
 def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
@@ -76,7 +74,7 @@ def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
     grounder = cone.grounder
     strict = [clause for clause in added if clause.strict]
     outline = grounder.program.outline
-    if not all(clause.is_ground for clause in strict) or outline.compares_unbound:
+    if outline.compares_unbound or any(not one.is_ground or one.head[0] in outline.counted for one in strict):
         yield from clashes(cone)
         return
     heads = [clause.head for clause in strict if grounder.is_watched(clause.head[0])]

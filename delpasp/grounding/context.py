@@ -8,11 +8,12 @@ from delpasp.errors import LimitError
 from delpasp.grounding.catalogue import catalogue_of
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.reads import ReadLog
+from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.source import place_of
-from delpasp.language.terms import Term
+from delpasp.language.terms import Lit, Term
 from delpasp.limits import MAX_CONE, check_time
 
 
@@ -21,16 +22,15 @@ class Context:
         self.program = program
         self.universe = universe
         self.reads = reads
-        self.read = reads._goals
         self.predicates: Memo[str, Predicate] = Memo(program.predicate)
         self.catalogue = catalogue_of(program)
+        self.totals: dict[Goal, Collection[Lit]] = {}
+        """The literals that hold, for each aggregate that has been asked about."""
+        self.tabled = 0
+        """How many goals have been given a table."""
         self.size = 0
         """The rules and answers found for the present query."""
         self._limit = MAX_CONE
-
-    @property
-    def read_everything(self) -> bool:
-        return self.reads.is_everything
 
     def move_to(self, program: Program, names: Iterable[str]) -> None:
         self.program, self.predicates.compute = program, program.predicate
@@ -42,9 +42,9 @@ class Context:
         check_time()
         self.reads.trim()
         if self.size > self._limit == MAX_CONE:
-            blocks = (block.rows for predicate in self.program.predicates() for block in predicate.blocks)
+            blocks = (block.size for predicate in self.program.predicates() for block in predicate.blocks)
             rules = (predicate.ground for predicate in self.program.predicates())
-            self._limit += 1 + 4 * (sum(map(len, blocks)) + sum(map(len, rules)))
+            self._limit += 1 + 4 * (sum(blocks) + sum(map(len, rules)))
         if self.size > self._limit:
             where = f", most recently from `{rule}`" if rule else ""
             message = f"the query needs more than {self._limit - 1:,} ground rules and answers{where}; narrow it"

@@ -4,31 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from delpasp.grounding.conditions import built_in_instances
+from delpasp.errors import ProgramError
 from delpasp.grounding.context import Context
-from delpasp.grounding.plans import Plan
+from delpasp.grounding.plans import Plan, plan_tuples
 from delpasp.grounding.reads import ReadLog
-from delpasp.grounding.tabling import Evaluator, Instance
+from delpasp.grounding.tabling import Evaluator, Instance, OnFailure, undefined_in
 from delpasp.grounding.universe import universe
-from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
+from delpasp.language.builtins import Undefined, solve
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import BUILT_INS, Lit, Term, is_ground, match, opposite, subterms
+from delpasp.language.operators import AGGREGATES, BUILT_INS
+from delpasp.language.terms import Lit, Term, has_locals, is_ground, match, opened, opposite, subterms, unify
 
 
 class Grounder:
     """Rule instances for a literal and from it. `terms` are those of the query, which unbound variables range over."""
 
-    def __init__(self, program: Program, terms: Iterable[Term] = (), reads: ReadLog | None = None) -> None:
+    def __init__(
+        self,
+        program: Program,
+        terms: Iterable[Term] = (),
+        reads: ReadLog | None = None,
+        on_failure: OnFailure = OnFailure.RAISE,
+    ) -> None:
         self.reads = ReadLog() if reads is None else reads
         self.context = Context(program, self.universe, self.reads)
         self.predicates = self.context.predicates
         """The program's predicates by name."""
         self.terms = tuple(terms)
-        self.strict = Evaluator(self.context, strict=True)
-        self.defeasible = Evaluator(self.context, strict=False)
-        self.absent = self.reads.absent
+        self.strict = Evaluator(self.context, True, on_failure)
+        self.defeasible = Evaluator(self.context, False, on_failure)
         self.written_terms: Collection[Term] | None = None
         """The terms of the program and its tables, once an unbound variable has needed them."""
         self._universe: Collection[Term] | None = None
@@ -46,7 +52,7 @@ class Grounder:
     @property
     def table_count(self) -> int:
         """How many goals have their answers stored. While it stays the same, nothing new rests on what is read."""
-        return len(self.strict.tables) + len(self.defeasible.tables)
+        return self.context.tabled + len(self.context.totals)
 
     def start_query(self, terms: Iterable[Term]) -> bool:
         """Go on to another query. False if variables have ranged over terms that only one of the two queries has."""
@@ -64,8 +70,26 @@ class Grounder:
         self.context.move_to(program, names)
 
     def is_fact(self, literal: Lit) -> bool:
-        """Whether it is a stored fact. A built-in is one, since only those that hold get into instances."""
+        """Whether it is a stored fact, or an aggregate that holds. A built-in is one: no other gets into instances."""
+        if literal[0] in AGGREGATES:
+            return literal in self._totals(literal)
         return self.predicates[literal[0]].has(literal) or literal[0] in BUILT_INS
+
+    def _totals(self, aggregate: Lit) -> Collection[Lit]:
+        goal, rule = (aggregate[0], None, *aggregate[2:]), Clause(aggregate)
+        plan = None if goal in self.context.totals else plan_tuples(self.program, aggregate)
+        try:
+            return self.strict.totals(goal, plan, ("",), rule)
+        except Undefined as undefined:
+            raise undefined_in(rule, undefined) from None
+
+    def deniers(self, assumption: Lit) -> list[Lit]:
+        """The ground literals that would deny `not assumption`. If Π derives some of them, one of those is enough."""
+        if not has_locals(assumption):
+            return [assumption]
+        pattern = opened(assumption)
+        certain = next(iter(self.strict.matches(pattern)), None)
+        return [certain] if certain else list(self.defeasible.matches(pattern))
 
     def is_strict_truth(self, literal: Lit) -> bool:
         """Whether the facts and strict rules alone derive it."""
@@ -117,7 +141,7 @@ class Grounder:
     def heads(self, name: str) -> bool:
         if self.predicates[name] is not NOTHING:
             return True
-        self.absent.add(name)
+        self.reads.absent.add(name)
         return False
 
     def is_watched(self, name: str) -> bool:
@@ -143,15 +167,26 @@ class Grounder:
     def derivable(self, pattern: Lit) -> Iterable[Lit]:
         """The instances of a literal that all the rules together derive, skipping `not`.
 
-        It may be a built-in or a function whose inputs are known. A built-in raises Undefined if it has no value.
+        It may be a built-in, an aggregate or a function that is ready. A built-in raises Undefined if it has no value.
         """
         if pattern[0] in BUILT_INS:
-            return built_in_instances(pattern)
-        goal = goal_for(pattern)
-        answers = self.defeasible.answers(goal)
-        if len(set(pattern)) == len(pattern) and not any(isinstance(term, tuple) for term in pattern):
-            return answers
-        return (literal for literal in answers if match(pattern, literal, {}))
+            return solve(pattern)
+        if pattern[0] in AGGREGATES:
+            return [literal for literal in self._totals(pattern) if match(pattern[1], literal[1], {})]
+        return self.defeasible.matches(pattern)
+
+    def candidates(self, pattern: Lit) -> list[Lit]:
+        """The same for a listing, which one case must not end: where a built-in fails, the instance is taken to hold.
+
+        If an argument of the instance could not be computed, a variable stays there, and `derivable` raises for it.
+        """
+        try:
+            return list(self.derivable(pattern))
+        except ProgramError:
+            goal = tuple([term if is_ground(term) else None for term in pattern])
+            answers = Evaluator(self.context, False, OnFailure.ASSUME).answers(goal)
+        filled = (tuple(map(_filled, answer, pattern)) for answer in answers)
+        return [literal for literal in filled if unify([(pattern, literal)]) is not None]
 
     def build_indexes(self) -> None:
         """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
@@ -177,5 +212,5 @@ class Grounder:
         return self._universe
 
 
-def goal_for(pattern: Lit) -> Goal:
-    return tuple(term if is_ground(term) else None for term in pattern)
+def _filled(found: Term, asked: Term) -> Term:
+    return asked if None in subterms([found]) else found

@@ -1,29 +1,40 @@
-"""Join plans: the order in which a rule's body is solved, given what is known at the start.
-
-A partial solution is a *row*: a tuple that starts with the plan's constants and the triggering literal, and grows
-by what each step finds. Every variable has a fixed slot in it, so that most literals are built by one itemgetter.
-"""
+"""Join plans: the steps that solve a rule's body, given what is known at the start."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from operator import itemgetter
-from typing import Any, NamedTuple
 
-from delpasp.grounding.builtins import compare, evaluate
-from delpasp.grounding.conditions import inputs
+from delpasp.grounding.conditions import in_join_order, inputs, next_condition
 from delpasp.grounding.recursion import wider_mode
+from delpasp.grounding.steps import (
+    Absent,
+    Builder,
+    Choose,
+    Compute,
+    Fallback,
+    Filter,
+    Lookup,
+    Plan,
+    Range,
+    Row,
+    Step,
+    Total,
+    nothing,
+)
 from delpasp.knowledge.facts import Goal, Mode
+from delpasp.knowledge.outline import makes_terms, tuple_rule
 from delpasp.knowledge.program import Program
+from delpasp.language.builtins import evaluate, holds, solve
 from delpasp.language.clauses import Clause
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, IS
 from delpasp.language.terms import (
-    BUILT_INS,
     Binding,
     Lit,
     Term,
     Var,
     check_size,
+    has_locals,
     is_ground,
     match,
     nesting,
@@ -32,64 +43,11 @@ from delpasp.language.terms import (
     variables,
 )
 
-Row = tuple[Any, ...]
-Builder = Callable[[Row], Any]
-Filter = Callable[[Row], Row | None]
+__all__ = ["Plan", "next_condition", "plan_for", "plan_tuples"]
 
 _DEEP_GOAL = 4
 """A rule that builds a deeper goal than this, and than its own, asks for every answer instead. So goals stay few."""
-
-
-class Lookup(NamedTuple):
-    """Find the literals that fit a goal."""
-
-    goal: Builder
-    mode: Mode | None
-    """Which places of the goal are known, if some never are."""
-    is_test: bool
-    """The goal is ground, and the row does not grow."""
-    accept: Filter | None = None
-
-
-class Compute(NamedTuple):
-    """Evaluate a built-in."""
-
-    apply: Filter
-    otherwise: Callable[[Row], tuple[Plan, Row]] | None
-    """The rest of the rule, which must hold too for an undefined value to be an error. None if it never is one."""
-
-
-class Range(NamedTuple):
-    """Let an unbound variable take each ground term."""
-
-    variable: Var
-
-
-Step = Lookup | Compute | Range
-
-
-class Plan(NamedTuple):
-    constants: Row
-    accept: Filter | None
-    steps: Sequence[Step]
-    head: Builder
-    body: Builder
-    assumed: Builder
-    deferred: int = 0
-    """So many of the last steps only test derived literals. A cone takes those on trust, and finds out later."""
-    indexed: Sequence[tuple[str, Mode]] = ()
-    """The goals that are not ground, and so need an index."""
-
-
-def _nothing(_: Row) -> tuple[()]:
-    return ()
-
-
-@cache
-def ground_plan(length: int) -> Plan:
-    """The plan for every ground rule with so many body literals. Its row is the head, the assumptions and the body."""
-    steps = [Lookup(itemgetter(2 + n), None, True) for n in range(length)]
-    return Plan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))
+_MEMBER = Var("#member")
 
 
 def plan_for(
@@ -99,37 +57,58 @@ def plan_for(
 
     `also` turns the head into one more literal that must be derivable.
     """
-    equal = unify(literal[1:] for literal in rule.body if literal[0] == "=")
+    equal = _equations(rule)
     if equal is None:
         return None
-    rule = rule.substitute(equal)
-    goals = [literal for n, literal in enumerate(rule.body) if n != trigger and literal[0] != "="]
+    rule = rule.substitute(equal) if equal else rule
+    goals = [literal for n, literal in enumerate(rule.body) if n != trigger and literal[0] != EQUAL]
     start = rule.head if trigger is None else rule.body[trigger]
     return _Planner(program, rule, goals, also(rule.head) if also else None).plan(start, mode)
 
 
-def next_condition(program: Program, conditions: Sequence[Lit]) -> Lit | None:
-    """The one that a join would try first, of some partly ground conditions. None if all wait for a value."""
-    return _Planner(program, Clause(("",), tuple(conditions)), list(conditions), None).next_goal()
+def plan_tuples(program: Program, aggregate: Lit) -> Plan | None:
+    """Plan an aggregate's conditions. It starts from the values of the variables that they share with the rule."""
+    rule = tuple_rule(aggregate)
+    equal = _equations(rule)
+    if equal is None:
+        return None
+    rule, start = rule.substitute(equal), substitute(("", *variables(*aggregate[2:])), equal)
+    goals = [literal for literal in rule.body if literal[0] != EQUAL]
+    planner = _Planner(program, Clause(rule.head, rule.body), goals, absent=rule.assumed)
+    return planner.plan(start, (True,) * len(start))
+
+
+def _equations(rule: Clause) -> Binding | None:
+    return unify(literal[1:] for literal in rule.body if literal[0] == EQUAL)
 
 
 class _Planner:
-    def __init__(self, program: Program, rule: Clause, goals: list[Lit], extra: Lit | None, doomed: bool = False):
+    """`extra` is one more goal. The plan of a `doomed` rule only finds out whether its goals can hold."""
+
+    def __init__(
+        self,
+        program: Program,
+        rule: Clause,
+        goals: Iterable[Lit],
+        extra: Lit | None = None,
+        absent: Sequence[Lit] = (),
+        doomed: bool = False,
+    ) -> None:
         self.program, self.rule, self.extra, self.doomed = program, rule, extra, doomed
-        self.goals = list(dict.fromkeys([*goals, *([extra] if extra else [])]))
+        self.goals = dict.fromkeys([*goals, *([extra] if extra else [])])
         parts = (part for literal in (*rule.literals, *self.goals) for part in literal)
-        self.constants = tuple(dict.fromkeys([None, *filter(is_ground, parts)]))
+        # Local variables with different names can be equal, so they may not share a slot.
+        self.constants = tuple(dict.fromkeys([None, *[p for p in parts if is_ground(p) and not has_locals((p,))]]))
         self.slots: dict[Term, int] = {constant: n for n, constant in enumerate(self.constants)}
         self.width = len(self.constants)
+        self.absent = list(absent)
         self.ranging: set[Var] = set()
         self.indexed: list[tuple[str, Mode]] = []
-        self.is_flat = not any(
-            literal[0] == "is" or literal[0] in program.functions or any(map(_is_pattern, literal))
-            for literal in rule.literals
-            if literal[0] in ("is", "=") or literal[0] not in BUILT_INS
-        )
+        self.is_flat = not makes_terms(rule, program.functions) and not any(map(_has_pattern, rule.literals))
         """The rule makes no new terms, so that a cone stays finite even where its body cannot be derived."""
         self.deferred = 0
+        self.queue: list[Lit] = []
+        """The goals that are ready, the next one last. The order stands until another variable has a value."""
 
     def plan(self, start: Lit, mode: Mode) -> Plan:
         self.start = slice(self.width, self.width + len(start))
@@ -138,57 +117,43 @@ class _Planner:
         while step := self._next_step():
             steps.append(step)
         if self.doomed:
-            return Plan(self.constants, accept, steps, _nothing, _nothing, _nothing)
+            return Plan(self.constants, accept, steps)
         head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
         return Plan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
 
     def _unbound(self, *terms: Term) -> list[Var]:
         return [var for var in variables(*terms) if var not in self.slots]
 
-    def _inputs(self, goal: Lit) -> Lit:
-        return inputs(self.program, goal)
-
-    def _cost(self, goal: Lit) -> tuple[int, ...]:
-        """Lower is sooner: tests before joins, facts before rules, and last whatever may hold for every term."""
-        unknown = [n for n, term in enumerate(goal) if self._unbound(term)]
-        derived = goal[0] not in BUILT_INS and self.program.predicate(goal[0]).has_rules
-        if goal[0] in BUILT_INS or not unknown:
-            is_computed = goal[0] in BUILT_INS or goal[0] in self.program.functions
-            return 2 * (derived and self.is_flat), derived, goal is not self.extra, bool(unknown), is_computed
-        is_open = any((goal[0], n) in self.program.outline.open for n in unknown)
-        is_linked = any(var in self.slots for var in variables(goal))
-        if is_linked and not derived:
-            return 1, goal is self.extra
-        return 3, is_open, not is_linked, len(unknown) == len(goal) - 1, derived, goal is self.extra
-
-    def next_goal(self) -> Lit | None:
-        ready = [goal for goal in self.goals if not self._unbound(*self._inputs(goal))]
-        return min(ready, key=self._cost) if len(ready) > 1 else next(iter(ready), None)
+    def _bind(self, variable: Var, slot: int) -> None:
+        self.slots[variable] = slot
+        self.queue = []
 
     def _next_step(self) -> Step | None:
-        deferred, self.deferred = self.deferred, 0
-        if goal := self.next_goal():
-            self.goals.remove(goal)
-            self.deferred = deferred + 1 if self._may_defer(goal) else 0
-            return self._compute(goal) if goal[0] in BUILT_INS else self._lookup(goal)
-        unbound = [] if self.doomed else self._unbound(*map(self._inputs_literal, self.goals), *self.rule.literals)
+        for literal in self.absent:
+            if not set(self._unbound(literal)).intersection(variables(*self.rule.literals)):
+                self.absent.remove(literal)
+                return Absent(self._substituter(literal))
+        self.queue = self.queue or in_join_order(self.program, self.goals, self.slots, self.is_flat, self.extra)[::-1]
+        if self.queue:
+            goal = self.queue.pop()
+            del self.goals[goal]
+            self.deferred = self.deferred + 1 if self._may_defer(goal) else 0
+            return self._computed(goal) if goal[0] in COMPUTED else self._lookup(goal)
+        awaited = [term for goal in self.goals for term in inputs(self.program, goal)]
+        unbound = [] if self.doomed else self._unbound(*awaited, *self.rule.literals)
         if not unbound:
-            self.deferred = deferred
             return None
-        computed = variables(*(term for goal in self.goals for term in goal[1:] if term not in self._inputs(goal)))
-        variable = min(unbound, key=computed.__contains__)
+        results = variables(*(term for goal in self.goals for term in goal if term not in inputs(self.program, goal)))
+        variable = min(unbound, key=results.__contains__)
         self.ranging.add(variable)
-        self.slots[variable] = self.width
-        self.width += 1
+        self._bind(variable, self.width)
+        self.width, self.deferred = self.width + 1, 0
         return Range(variable)
 
     def _may_defer(self, goal: Lit) -> bool:
         if not self.is_flat or goal is self.extra or self._unbound(goal):
             return False
         return self.program.predicate(goal[0]).has_rules and not wider_mode(self.program, goal[0], len(goal))
-
-    def _inputs_literal(self, goal: Lit) -> Lit:
-        return goal[0], *self._inputs(goal)
 
     def _lookup(self, goal: Lit) -> Lookup:
         unknown = [n for n, term in enumerate(goal) if self._unbound(term)]
@@ -202,22 +167,38 @@ class _Planner:
             build = _shallow(build, built, self.start)
         return Lookup(build, mode, False, self._receive(goal, unknown + built))
 
-    def _compute(self, goal: Lit) -> Compute:
-        otherwise = None if self.doomed or self.ranging.intersection(variables(goal)) else self._otherwise()
-        if goal[0] == "is" and self._unbound(goal[1]):
-            expression = self._builder(("is", goal[2]))
-            accept = self._receive((goal[1],), [0]) or (lambda row: row)
-            return Compute(lambda row: accept((*row, evaluate(expression(row)[1]))), otherwise)
-        build = self._builder(goal)
-        return Compute(lambda row: row if compare(build(row)) else None, otherwise)
+    def _computed(self, goal: Lit) -> Step:
+        name, result, *_ = goal
+        rest = None if self.doomed or self.ranging.intersection(variables(goal)) else self._rest()
+        slots, width = [self.slots[var] for var in variables(goal) if var in self.slots], self.width
+        if name in BUILT_INS and not self._unbound(result):
+            build = self._builder(goal)
+            return Compute(lambda row: row if holds(build(row)) else None, Fallback(rest, slots, 0))
+        build = self._builder((name, None, *goal[2:]))
+        start = self._builder(("", *variables(*goal[2:])))
+        accept = self._receive((result,), [0])
+        fallback = Fallback(rest, slots, self.width - width)
+        if name in AGGREGATES:
+            tuples = plan_tuples(self.program, goal)
+            self.indexed += tuples.indexed if tuples else ()
+            return Total(build, tuples, start, accept, fallback)
+        if name != IS:
+            return Choose(lambda row: [one[1] for one in solve((name, _MEMBER, build(row)[2]))], accept, fallback)
+        if accept:
+            return Compute(lambda row: accept((*row, evaluate(build(row)[2]))), fallback)
+        return Compute(lambda row: (*row, evaluate(build(row)[2])), fallback)
 
-    def _otherwise(self) -> Callable[[Row], tuple[Plan, Row]]:
-        known = tuple(slot for slot in self.slots if type(slot) is Var)
-        slots = [self.slots[var] for var in known]
-        rest = _Planner(self.program, self.rule, self.goals, None, doomed=True)
-        plan = rest.plan(("", *known), (True,) * (1 + len(known))) if self.goals else None
-        plan = plan or Plan((), None, (), _nothing, _nothing, _nothing)
-        return lambda row: (plan, (*plan.constants, "", *(row[slot] for slot in slots)))
+    def _rest(self) -> Callable[[Program, Row], tuple[Plan, Row]]:
+        """It is seldom needed, so it is planned only then. A plan outlives its program, and may not hold on to it."""
+        known = {var: slot for var, slot in self.slots.items() if type(var) is Var}
+        rule, goals, plans = self.rule, list(self.goals), list[Plan]()
+
+        def rest(program: Program, row: Row) -> tuple[Plan, Row]:
+            if not plans:
+                plans.append(_Planner(program, rule, goals, doomed=True).plan(("", *known), (True,) * (1 + len(known))))
+            return plans[0], (*plans[0].constants, "", *(row[slot] for slot in known.values()))
+
+        return rest
 
     def _receive(self, pattern: Lit, places: Iterable[int]) -> Filter | None:
         """Give slots to the variables of a literal that is appended to the row, and say how to check the rest."""
@@ -225,15 +206,16 @@ class _Planner:
         checks: list[tuple[Term, int]] = []
         for n in places:
             if type(pattern[n]) is Var and pattern[n] not in self.slots:
-                self.slots[pattern[n]] = offset + n
+                self._bind(pattern[n], offset + n)
             else:
                 checks.append((pattern[n], offset + n))
         if not checks:
             return None
         known = [(var, self.slots[var]) for var in variables(*(t for t, _ in checks)) if var in self.slots]
         new = self._unbound(*(term for term, _ in checks))
-        self.slots.update((var, self.width + n) for n, var in enumerate(new))
-        self.width += len(new)
+        for var in new:
+            self._bind(var, self.width)
+            self.width += 1
 
         def accept(row: Row) -> Row | None:
             binding: Binding = {var: row[slot] for var, slot in known}
@@ -249,24 +231,40 @@ class _Planner:
             return lambda _: literal
         if all(part in self.slots for part in literal):
             return itemgetter(*(self.slots[part] for part in literal))
-        known = [(var, self.slots[var]) for var in variables(literal)]
-        checked = check_size if literal[0] not in BUILT_INS else lambda term: term
-        return lambda row: checked(substitute(literal, {var: row[slot] for var, slot in known}))
+        build = self._substituter(literal)
+        return build if literal[0] in COMPUTED else lambda row: check_size(build(row))
+
+    def _substituter(self, term: Term) -> Builder:
+        """Variables that have no value yet stay as they are."""
+        if type(term) is Var and term in self.slots:
+            return itemgetter(self.slots[term])
+        if not _is_pattern(term):
+            return lambda _: term
+        return _all_of([self._substituter(part) for part in term])
 
     def _each(self, literals: Sequence[Lit]) -> Builder:
-        builders = [self._builder(literal) for literal in literals]
-        match builders:
-            case []:
-                return _nothing
-            case [only]:
-                return lambda row: (only(row),)
-            case [first, second]:
-                return lambda row: (first(row), second(row))
-        return lambda row: tuple([build(row) for build in builders])
+        return _all_of([self._builder(literal) for literal in literals])
+
+
+def _all_of(builders: Sequence[Builder]) -> Builder:
+    match builders:
+        case []:
+            return nothing
+        case [only]:
+            return lambda row: (only(row),)
+        case [first, second]:
+            return lambda row: (first(row), second(row))
+        case [first, second, third]:
+            return lambda row: (first(row), second(row), third(row))
+    return lambda row: tuple([build(row) for build in builders])
 
 
 def _is_pattern(term: Term) -> bool:
     return isinstance(term, tuple) and not is_ground(term)
+
+
+def _has_pattern(condition: Lit) -> bool:
+    return condition[0] not in COMPUTED and any(map(_is_pattern, condition))
 
 
 def _shallow(build: Builder, places: list[int], start: slice) -> Builder:

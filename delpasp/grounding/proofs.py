@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from delpasp.grounding.chaining import derive
 from delpasp.grounding.cone import Cone
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import BUILT_INS
+from delpasp.language.operators import BUILT_INS
 
 Usable = Callable[[Clause], bool] | None
 
@@ -19,8 +19,8 @@ def proof(
 ) -> list[Clause] | None:
     """The clauses of one shortest derivation of the goals from Π, the defeasible rules and the premises.
 
-    Each clause comes after those that it needs. Built-ins that hold, and the premises, need none. The result is
-    None if the usable clauses give no derivation.
+    Each clause comes after those that it needs. Built-ins that hold, and the premises, need none, and an
+    aggregate's value is a fact. The result is None if the usable clauses give no derivation.
     """
     goals = list(goals)
     by_head: dict[int, list[int]] = {}

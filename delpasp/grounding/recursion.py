@@ -37,4 +37,5 @@ def _branching(program: Program, link: Lit, known: Lit) -> float:
     blocks = program.predicate(link[0]).blocks
     if not blocks or all(mode) or bound.isdisjoint(variables(link)):
         return 0
-    return sum(len(block.rows) for block in blocks) / max(1, sum(len(block.index(mode)[1]) for block in blocks))
+    rows, keys = map(sum, zip(*(block.branching(mode) for block in blocks), strict=True))
+    return float(rows / max(1, keys))

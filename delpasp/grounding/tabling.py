@@ -3,22 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from delpasp.errors import LimitError, ProgramError
-from delpasp.grounding.builtins import STRANGERS, Undefined
+from delpasp.grounding.conditions import inputs
 from delpasp.grounding.context import Context
-from delpasp.grounding.plans import Compute, Lookup, Plan, Row, ground_plan, plan_for
+from delpasp.grounding.plans import plan_for
+from delpasp.grounding.steps import Absent, Choose, Compute, Lookup, Plan, Range, Row, Total, ground_plan
+from delpasp.grounding.strangers import STRANGERS
 from delpasp.knowledge.facts import Goal, Mode, mode_of
 from delpasp.knowledge.predicate import Predicate
+from delpasp.language.aggregates import total
+from delpasp.language.builtins import Undefined
 from delpasp.language.clauses import Clause
 from delpasp.language.source import place_of
-from delpasp.language.terms import Lit, subterms
+from delpasp.language.terms import Lit, is_ground, match, subterms
+from delpasp.limits import MAX_AGGREGATE_DEPTH
 
 Instance = tuple[Lit, tuple[Lit, ...], tuple[Lit, ...], Clause]
 """A ground head, body and assumptions, and the clause of which they are an instance."""
 
 _CHUNK = 2000
+"""A join works on about so many rows at once: enough to make its loops pay, and few enough to stay in the cache."""
+
+
+class OnFailure(Enum):
+    """What to do where a built-in, an aggregate or a function has no value, and the rest of the rule holds."""
+
+    RAISE = "raise"
+    SKIP = "skip"
+    """The instance derives nothing."""
+    ASSUME = "assume"
+    """The instance might hold. A value that could not be computed is None, which fits anything."""
 
 
 class Table:
@@ -34,20 +52,54 @@ class Table:
         """The tables of ground goals that take their answer from this one."""
 
 
-Sink = Table | list[Instance] | ProgramError
-"""Where the solutions of a rule go: to a table, to a list of instances, or into raising an error."""
+Sink = Table | list[Instance] | set[Lit] | ProgramError
+"""Where the solutions of a rule go: to a table, a list of instances or an aggregate's tuples, or into an error."""
 Task = tuple[Plan, int, list[Row], Clause, Sink]
 
 
 class Evaluator:
     """Derives literals from the facts and strict rules alone, or from all rules with `not` skipped."""
 
-    def __init__(self, context: Context, strict: bool) -> None:
+    def __init__(self, context: Context, strict: bool, on_failure: OnFailure = OnFailure.RAISE, depth: int = 0) -> None:
         self.context = context
         self.strict = strict
+        self._on_failure = on_failure
+        self._assumes = on_failure is OnFailure.ASSUME
+        self._depth = depth
         self.tables: dict[Goal, Table] = {}
         self._agenda: list[Task] = []
         self._unfinished: list[Goal] = []
+
+    @cached_property
+    def _below(self) -> Evaluator:
+        """An aggregate needs complete answers while these tables are still growing, so it has tables of its own."""
+        if self._depth == MAX_AGGREGATE_DEPTH:
+            raise LimitError(f"aggregates rest on each other more than {MAX_AGGREGATE_DEPTH} deep, which is the limit")
+        return Evaluator(self.context, strict=True, depth=self._depth + 1)
+
+    def matches(self, pattern: Lit) -> Iterable[Lit]:
+        """Every derivable instance of a literal."""
+        answers = self.answers(tuple([term if is_ground(term) else None for term in pattern]))
+        if len(set(pattern)) == len(pattern) and not any(isinstance(term, tuple) for term in pattern):
+            return answers
+        return (literal for literal in answers if match(pattern, literal, {}))
+
+    def totals(self, goal: Goal, tuples: Plan | None, start: Lit, rule: Clause) -> Collection[Lit]:
+        """The literals that hold for an aggregate. A value that a fact states takes the place of the computed one."""
+        context = self.context
+        context.reads.note(goal)
+        if goal not in context.totals:
+            stated = context.predicates[goal[0]]
+            found = stated.select(goal)
+            if not found:
+                rows: set[Lit] = set()
+                self._below.schedule(rule, tuples, start, rows)
+                self._below.run()
+                value = total(goal[0], [row[1:] for row in rows])
+                found = [] if value is None else [(goal[0], value, *goal[2:])]
+                found = [one for one in found if not (stated.exemptions and stated.excepts(Clause(one)))]
+            context.totals[goal] = found
+        return context.totals[goal]
 
     def answers(self, goal: Goal) -> Collection[Lit]:
         """Every derivable literal that fits the goal."""
@@ -80,6 +132,7 @@ class Evaluator:
         is_test = None not in goal
         facts = ((goal,) if predicate.has(goal) else ()) if is_test else predicate.select(goal)
         table = self.tables[goal] = Table(facts, is_test)
+        self.context.tabled += 1
         self._unfinished.append(goal)
         self.context.size += 1
         if is_test and facts:
@@ -121,14 +174,16 @@ class Evaluator:
                 end = len(steps) - plan.deferred if type(sink) is list else len(steps)
                 while rows and at < end:
                     tasks += len(rows) >> 4
-                    step = steps[at]
+                    step: Any = steps[at]
                     if type(step) is Lookup:
                         rows = self._look_up(step, plan, at, rows, rule, sink)
-                    elif type(step) is Compute:
-                        rows = self._compute(step, rows, rule)
-                    else:
+                    elif type(step) is Range:
                         self._postpone((plan, at, rows[1:], rule, sink))
                         rows = [(*rows[0], term) for term in context.universe()]
+                    elif type(step) is Absent:
+                        rows = [row for row in rows if not any(self._below.matches(step.pattern(row)))]
+                    else:
+                        rows = self._compute(step, rows, rule)
                     at += 1
                 if rows:
                     self._conclude(plan, rows, rule, sink)
@@ -153,6 +208,7 @@ class Evaluator:
     def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
         context = self.context
         build, mode, is_test, accept = step
+        mode = None if accept or self._assumes else mode
         found: list[Row] = []
         answers: Collection[Lit]
         for done, row in enumerate(rows):
@@ -162,15 +218,22 @@ class Evaluator:
             goal = build(row)
             predicate = context.predicates[goal[0]]
             context.reads.note(goal)
-            if predicate.has_strict_rules if self.strict else predicate.has_rules:
-                table = self.tables.get(goal) or self._open(goal)
-                answers = table.answers
-                if table.waiting is not None and not (table.is_test and answers):
-                    table.waiting.append((plan, at, [row], rule, sink))
-            elif None not in goal:
-                answers = (goal,) if predicate.has(goal) else ()
-            else:
-                answers = predicate.select(goal, None if accept else mode)
+            try:
+                if predicate.has_strict_rules if self.strict else predicate.has_rules:
+                    table = self.tables.get(goal) or self._open(goal)
+                    answers = table.answers
+                    if table.waiting is not None and not (table.is_test and answers):
+                        table.waiting.append((plan, at, [row], rule, sink))
+                elif None not in goal:
+                    answers = (goal,) if predicate.has(goal) else ()
+                elif predicate.function and self._assumes and None in inputs(context.program, goal):
+                    answers = (goal,)
+                else:
+                    answers = predicate.select(goal, mode)
+            except ProgramError:  # A Python function has failed.
+                if self._on_failure is OnFailure.RAISE:
+                    raise
+                answers = (goal,) if self._assumes else ()
             if not answers:
                 continue
             if is_test:
@@ -186,22 +249,44 @@ class Evaluator:
         size = max(1, min(_CHUNK, len(rows) // 16))
         self._agenda += [(plan, at, rows[n : n + size], rule, sink) for n in reversed(range(0, len(rows), size))]
 
-    def _compute(self, step: Compute, rows: list[Row], rule: Clause) -> list[Row]:
-        found = []
+    def _compute(self, step: Compute | Choose | Total, rows: list[Row], rule: Clause) -> list[Row]:
+        found: list[Row] = []
+        rest, slots, width = step.fallback
         for row in rows:
             try:
-                if result := step.apply(row):
-                    found.append(result)
-            except Undefined as undefined:
-                if step.otherwise and STRANGERS.keys().isdisjoint(subterms(row)):
-                    rest, start = step.otherwise(row)
-                    error = ProgramError(f"{undefined}, in `{rule}`", place_of(rule.span))
-                    self._agenda.append((rest, 0, [start], rule, error))
+                if self._assumes and None in subterms(row[slot] for slot in slots):
+                    found.append(row + (None,) * width)
+                elif isinstance(step, Compute):
+                    if result := step.apply(row):
+                        found.append(result)
+                else:
+                    joined = [(*row, value) for value in self._values(step, row, rule)]
+                    found += filter(None, map(step.accept, joined)) if step.accept else joined
+            except (Undefined, ProgramError) as error:
+                if rest is None or self._on_failure is OnFailure.SKIP or not STRANGERS.keys().isdisjoint(subterms(row)):
+                    continue
+                if self._assumes:
+                    found.append(row + (None,) * width)
+                    continue
+                plan, start = rest(self.context.program, row)
+                named = error if isinstance(error, ProgramError) else undefined_in(rule, error)
+                self._agenda.append((plan, 0, [start], rule, named))
         return found
+
+    def _values(self, step: Choose | Total, row: Row, rule: Clause) -> Iterable[Any]:
+        if isinstance(step, Choose):
+            members: list[Any] = step.members(row)
+            return members
+        return [literal[1] for literal in self.totals(step.goal(row), step.tuples, step.start(row), rule)]
 
     def _conclude(self, plan: Plan, rows: list[Row], rule: Clause, sink: Sink) -> None:
         if isinstance(sink, ProgramError):
             raise sink
+        if isinstance(sink, set):
+            self.context.size -= len(sink)
+            sink.update(map(plan.head, rows))
+            self.context.size += len(sink)
+            return
         predicate = self.context.predicates[rule.head[0]]
         if predicate.exemptions:
             rows = [row for row in rows if not _is_excepted(predicate, plan, row, rule)]
@@ -225,6 +310,10 @@ class Evaluator:
             for head in new:
                 if head in table.tests:
                     self._answer(table.tests.pop(head), [head])
+
+
+def undefined_in(rule: Clause, cause: Exception) -> ProgramError:
+    return ProgramError(f"{cause}, in `{rule}`", place_of(rule.span))
 
 
 def _is_excepted(predicate: Predicate, plan: Plan, row: Row, rule: Clause) -> bool:

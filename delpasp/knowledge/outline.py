@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 
 from delpasp.knowledge.predicate import Predicate
+from delpasp.language.aggregates import Aggregate
+from delpasp.language.builtins import is_ready
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import BUILT_INS, Lit, Var, variables
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, IN, IS
+from delpasp.language.terms import Lit, Var, is_ground, opened, variables
 
 
 class Outline:
@@ -30,42 +33,102 @@ class Outline:
                 if rule.strict:
                     self.strict_rules.append(rule)
                     self._add_uses(rule, id(rule) in schematic)
+        self.aggregates = [(rule, one) for rule in self.schematic for one in rule.body if one[0] in AGGREGATES]
+        self.counted = self._counted()
+        """The names on which an aggregate in a strict rule rests. Π can gain a literal by losing a clause for one."""
         self.open = self._open_places()
+        """The argument places that may hold for every term, because a head variable there is not bound."""
         self.compares_unbound = any(map(self._compares_unbound, self.schematic))
         """Whether a strict rule tests a variable that ranges over all terms, so that any new term could fire it."""
 
     def _add_uses(self, rule: Clause, schematic: bool) -> None:
         for position, literal in enumerate(rule.body):
-            if literal[0] not in BUILT_INS:
+            if literal[0] not in COMPUTED:
                 self.feeds.setdefault(literal[0], {})[rule.head[0]] = None
                 if schematic:
                     self.schematic_uses.setdefault(literal[0], []).append((rule, position))
                 else:
                     self.ground_uses.setdefault(literal, []).append(rule)
 
+    def _counted(self) -> set[str]:
+        pending = [name for rule, one in self.aggregates if rule.strict for name in (one[0], *names_read([one]))]
+        reads: dict[str, list[str]] = {}
+        for rule in self.strict_rules if pending else ():
+            reads.setdefault(rule.head[0], []).extend(names_read(rule.body))
+        for name in pending:
+            pending += reads.pop(name, ())
+        return set(pending)
+
     def _open_places(self) -> set[tuple[str, int]]:
-        """The argument places that may hold for every term, because a head variable there is not bound."""
         places: set[tuple[str, int]] = set()
-        size = -1
-        while size < len(places):
-            size = len(places)
-            for rule in self.schematic:
-                bound = _bound(rule, places)
-                places.update((rule.head[0], n) for n, t in enumerate(rule.head) if not bound.issuperset(variables(t)))
+        pending = self.schematic.copy()
+        users: dict[str, list[Clause]] = {}
+        for rule in pending:
+            for literal in rule.body:
+                users.setdefault(literal[0], []).append(rule)
+        for rule in pending:
+            name, bound = rule.head[0], bound_variables(rule.body, places)
+            for n, term in enumerate(rule.head):
+                if term not in bound and (name, n) not in places and not bound.issuperset(variables(term)):
+                    places.add((name, n))
+                    pending += users.get(name, ())
         return places
 
     def _compares_unbound(self, rule: Clause) -> bool:
-        tests = [literal for literal in rule.body if literal[0] in BUILT_INS]
-        return rule.strict and bool(tests) and not _bound(rule, self.open).issuperset(variables(*tests))
+        tests = [literal for literal in rule.body if literal[0] in COMPUTED] if rule.strict else []
+        return bool(tests) and not bound_variables(rule.body, self.open).issuperset(variables(*tests))
 
 
-def _bound(rule: Clause, open_places: set[tuple[str, int]]) -> set[Var]:
-    """The variables to which the body gives values."""
-    literals = [literal for literal in rule.body if literal[0] not in BUILT_INS]
-    bound = set(variables(*(t for one in literals for n, t in enumerate(one) if (one[0], n) not in open_places)))
-    flows = [(literal[2], literal[1]) for literal in rule.body if literal[0] in ("is", "=")]
-    flows += [literal[1:] for literal in rule.body if literal[0] == "="]
-    for source, target in flows * len(flows):
-        if bound.issuperset(variables(source)):
-            bound.update(variables(target))
+def bound_variables(
+    body: Iterable[Lit], open_places: Container[tuple[str, int]], known: Iterable[Var] = ()
+) -> set[Var]:
+    """The variables to which some conditions give values, with those that are known before."""
+    bound, waiting = set(known), []
+    for one in body:
+        if one[0] in COMPUTED:
+            waiting.append(one)
+        else:
+            bound.update(variables(*[term for n, term in enumerate(one) if n and (one[0], n) not in open_places]))
+    while ready := [
+        one for one in waiting if (is_ready(one, bound) if one[0] in BUILT_INS else bound >= {*variables(*one[2:])})
+    ]:
+        bound.update(variables(*ready))
+        waiting = [one for one in waiting if one not in ready]
     return bound
+
+
+def tuple_rule(aggregate: Lit) -> Clause:
+    """An aggregate's conditions as a rule, whose head holds the tuple. Its local variables are ordinary ones there."""
+    parts = Aggregate.of(opened(aggregate))
+    return Clause(("", *parts.terms), parts.conditions, parts.absent)
+
+
+def literals_read(conditions: Iterable[Lit]) -> Iterator[Lit]:
+    """The conditions that are no built-ins, with an aggregate's own in its place."""
+    for condition in conditions:
+        if condition[0] in AGGREGATES:
+            parts = Aggregate.of(condition)
+            yield from literals_read([*parts.conditions, *parts.absent])
+        elif condition[0] not in BUILT_INS:
+            yield condition
+
+
+def written_literals(rule: Clause) -> Iterator[Lit]:
+    """A rule's literals with each aggregate taken apart, and with ordinary variables for the local ones."""
+    for literal in map(opened, rule.literals):
+        yield from [literal[:2], *tuple_rule(literal).literals] if literal[0] in AGGREGATES else [literal]
+
+
+def names_read(conditions: Iterable[Lit]) -> list[str]:
+    return [literal[0] for literal in literals_read(conditions)]
+
+
+def makes_terms(rule: Clause, functions: Container[str]) -> bool:
+    """Whether the rule can produce a term that is written nowhere."""
+    built = [*rule.head[1:]]
+    for name, *terms in rule.body:
+        if name == IS or name in AGGREGATES or name in functions:
+            return True
+        if name == EQUAL or (name == IN and isinstance(terms[1], tuple)):
+            built += terms if name == EQUAL else terms[1]
+    return any(isinstance(term, tuple) and not is_ground(term) for term in built)

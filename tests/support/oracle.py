@@ -3,6 +3,7 @@
 Literals are strings, spelled as delpasp prints them. An argument is a pair of a set of rules and a claim.
 """
 
+import re
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -48,11 +49,11 @@ def spelled(argument):
 
 def rule_of(clause):
     """A ground delpasp clause as a Rule."""
-    text = str(clause).replace(" <- ", " -< ")
+    text = re.sub(r'"(\d{4}-\d\d-\d\d)"', r"\1", str(clause)).replace(" <- ", " -< ")
     head, _, rest = text.partition(" -< ")
     conditions, depth = [""], 0
     for character in rest:
-        depth += (character in "([") - (character in ")]")
+        depth += (character in "([{") - (character in ")]}")
         conditions += [""] * (character == "," and not depth)
         conditions[-1] += character
     conditions = {condition.strip(", ") for condition in conditions} - {"", "true"}
@@ -67,6 +68,23 @@ def argument_of(argument):
 
 def complement(literal):
     return literal[1:] if literal.startswith("~") else f"~{literal}"
+
+
+@cache
+def denies(literal, assumption):
+    """A variable that is left in an assumption is local to it, and stands for any number or plain constant."""
+    seen = set()
+
+    def local(found):
+        name, is_new = found[0], found[0] not in seen
+        seen.add(name)
+        return r"\w+" if name == "_" else rf"(?P<{name}>\w+)" if is_new else f"(?P={name})"
+
+    return bool(re.fullmatch(re.sub(r"\b(_|[A-Z]\w*)\b", local, re.escape(assumption)), literal))
+
+
+def is_denied(rule, literals):
+    return any(denies(literal, assumption) for assumption in rule.assumed for literal in literals)
 
 
 def chain(known, rules):
@@ -101,7 +119,7 @@ class Oracle:
 
     def is_coherent(self, rules):
         closure = self.closure(rules)
-        return not is_contradictory(closure) and not any(rule.assumed & closure for rule in rules)
+        return not is_contradictory(closure) and not any(is_denied(rule, closure) for rule in rules)
 
     def _arguments(self):
         """Every rule of an argument fires, so only the sets that can be built up one firing rule at a time matter."""
@@ -165,7 +183,7 @@ class Oracle:
         if not attacker[0]:
             return None
         comparisons = {self.compare(attacker, point) for point in self.points(attacker, target)}
-        if ">" in comparisons or any(attacker[1] in rule.assumed for rule in target[0]):
+        if ">" in comparisons or any(is_denied(rule, [attacker[1]]) for rule in target[0]):
             return "proper"
         return "blocking" if "=" in comparisons else None
 

@@ -1,0 +1,111 @@
+"""What a join plan is made of.
+
+A partial solution is a *row*: a tuple that starts with the plan's constants and the triggering literal, and grows
+by what each step finds. Every variable has a fixed slot in it, so that most literals are built by one itemgetter.
+For `p(X) -< e(X, Y), Y > 5` and the goal `p(a)`:
+
+    start                (None, "p", "e", ">", 5,  "p", "a")
+    Lookup e(a, None)    (None, "p", "e", ">", 5,  "p", "a",  "e", "a", 7)     X is slot 6, and Y is slot 9
+    Compute 7 > 5        the same row
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from delpasp.knowledge.facts import Mode
+from delpasp.knowledge.program import Program
+from delpasp.language.terms import Var
+
+Row = tuple[Any, ...]
+Builder = Callable[[Row], Any]
+Filter = Callable[[Row], Row | None]
+
+
+class Fallback(NamedTuple):
+    """What is needed where a built-in or an aggregate turns out to have no value."""
+
+    rest: Callable[[Program, Row], tuple[Plan, Row]] | None
+    """The rest of the rule, which must hold too for that to be an error. None if it never is one."""
+    inputs: Sequence[int]
+    """The slots that the step reads."""
+    width: int
+    """How many slots it adds."""
+
+
+class Lookup(NamedTuple):
+    """Find the literals that fit a goal."""
+
+    goal: Builder
+    mode: Mode | None
+    """Which places of the goal are known, if some never are."""
+    is_test: bool
+    """The goal is ground, and the row does not grow."""
+    accept: Filter | None = None
+
+
+class Compute(NamedTuple):
+    """Evaluate a built-in that has at most one solution."""
+
+    apply: Filter
+    fallback: Fallback
+
+
+class Choose(NamedTuple):
+    """Take each member of a list."""
+
+    members: Builder
+    accept: Filter | None
+    fallback: Fallback
+
+
+class Total(NamedTuple):
+    """Find an aggregate's value. Its goal has None for the result, and `tuples` is the plan of its conditions."""
+
+    goal: Builder
+    tuples: Plan | None
+    start: Builder
+    accept: Filter | None
+    fallback: Fallback
+
+
+class Absent(NamedTuple):
+    """Keep the rows for which Π derives no instance of a literal: a `not` among an aggregate's conditions."""
+
+    pattern: Builder
+
+
+class Range(NamedTuple):
+    """Let an unbound variable take each ground term."""
+
+    variable: Var
+
+
+Step = Lookup | Compute | Choose | Total | Absent | Range
+
+
+def nothing(_: Row) -> tuple[()]:
+    return ()
+
+
+class Plan(NamedTuple):
+    constants: Row
+    accept: Filter | None
+    steps: Sequence[Step]
+    head: Builder = nothing
+    body: Builder = nothing
+    assumed: Builder = nothing
+    deferred: int = 0
+    """So many of the last steps only test derived literals. A cone takes those on trust, and finds out later."""
+    indexed: Sequence[tuple[str, Mode]] = ()
+    """The goals that are not ground, and so need an index."""
+
+
+@cache
+def ground_plan(length: int) -> Plan:
+    """The plan for every ground rule with so many body literals. Its row is the head, the assumptions and the body."""
+    steps = [Lookup(itemgetter(2 + n), None, True) for n in range(length)]
+    return Plan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))
