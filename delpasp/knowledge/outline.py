@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
+from copy import copy
 
 from delpasp.knowledge.predicate import Predicate
 from delpasp.language.aggregates import Aggregate
@@ -19,7 +20,7 @@ class Outline:
         self.schematic: list[Clause] = []
         self.strict_rules: list[Clause] = []
         self.assumed = set(assumed)
-        """The names that occur under `not`."""
+        """At least the names that occur under `not`."""
         self.feeds: dict[str, dict[str, None]] = {}
         """For each name in the body of a strict rule, the names in the heads of such rules."""
         self.ground_uses: dict[Lit, list[Clause]] = {}
@@ -40,6 +41,17 @@ class Outline:
         """The argument places that may hold for every term, because a head variable there is not bound."""
         self.compares_unbound = any(map(self._compares_unbound, self.schematic))
         """Whether a strict rule tests a variable that ranges over all terms, so that any new term could fire it."""
+
+    def after(self, rules: Collection[Clause]) -> Outline | None:
+        """The outline once these rules are added or cut, which for plain ground defeasible ones need not be rebuilt."""
+        if any(rule.strict or not rule.is_ground or any(one[0] in COMPUTED for one in rule.body) for rule in rules):
+            return None
+        new = {literal[0] for rule in rules for literal in rule.assumed} - self.assumed
+        if not new:
+            return self
+        outline = copy(self)
+        outline.assumed = self.assumed | new
+        return outline
 
     def _add_uses(self, rule: Clause, schematic: bool) -> None:
         for position, literal in enumerate(rule.body):
