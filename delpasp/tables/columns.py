@@ -7,9 +7,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count, islice
+from itertools import chain, count, islice
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
@@ -48,9 +49,13 @@ def positions_of(keys: Sequence[Any]) -> Positions:
 class Column:
     """A column that is held as Python terms. Making one does not import Polars."""
 
+    is_open = True
+    """Whether a word may stand among its numbers or dates. In a file, only a column that is declared text is open."""
+
     def __init__(self, name: str, terms: Sequence[Term]) -> None:
         self.name = name
         self._terms = terms
+        self._found: dict[tuple[str, str], str | None] = {}
 
     def __len__(self) -> int:
         return len(self._terms)
@@ -68,6 +73,32 @@ class Column:
     def gaps(self) -> Sequence[int]:
         """The positions of the empty cells."""
         return [position for position, term in enumerate(self._terms) if term is None]
+
+    def first(self, text: str) -> int:
+        """The position of a text that the column holds."""
+        return self._terms.index(text)
+
+    def find(self, pattern: str, unless: str = "") -> str | None:
+        """The first text that matches one whole pattern and not the other."""
+        if (pattern, unless) not in self._found:
+            self._found[pattern, unless] = self._find(pattern, unless) if self.type != "number" else None
+        return self._found[pattern, unless]
+
+    def _find(self, pattern: str, unless: str) -> str | None:
+        texts = filter(re.compile(pattern).fullmatch, chain.from_iterable(self._by_folding.values()))
+        return next((text for text in texts if not re.fullmatch(unless, text)), None)
+
+    def spellings(self, text: str) -> Sequence[str]:
+        """The column's texts that equal this one but for case and surrounding spaces."""
+        return self._by_folding.get(text.strip().lower(), ())
+
+    @cached_property
+    def _by_folding(self) -> dict[str, tuple[str, ...]]:
+        texts: dict[str, tuple[str, ...]] = {}
+        for term in dict.fromkeys(self._terms):
+            if type(term) is str:
+                texts[folded] = (*texts.get(folded := term.strip().lower(), ()), term)
+        return texts
 
     @cached_property
     def positions(self) -> Positions:
@@ -88,5 +119,6 @@ class Column:
 
         return series_of(self._terms, self.type)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Column, (self.name, self._terms)
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is only cached."""
+        return {"name": self.name, "_terms": self._terms, "_found": self._found, "is_open": self.is_open}

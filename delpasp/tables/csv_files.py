@@ -97,8 +97,8 @@ def _separator(path: str, data: bytes) -> str:
         ):
             return ";"  # Every comma is a decimal comma.
         if len(found) > 1 and found[0] != "\t":
-            message = f"both `{found[0]}` and `{found[1]}` could separate the columns; start the file with a line sep={found[0]}"
-            raise DataError(message, Place(path, 1))
+            advice = f"start the file with a line sep={found[0]}"
+            raise DataError(f"both `{found[0]}` and `{found[1]}` could separate the columns; {advice}", Place(path, 1))
         if found and (not skipped or found[0] in lines[0] or found[0] in lines[-1]):
             return found[0]
     return next((one for one in candidates if one in lines[0]), ",")

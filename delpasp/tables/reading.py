@@ -101,6 +101,7 @@ def _table(
         check_time()
         if (key := (position, one.type, one.format)) not in typed:
             typed[key] = Column("#row", sheet.numbers) if position is None else typed_column(sheet, position, one)
+            typed[key].is_open = one.type == "text" or (not file and isinstance(sheet.cells[position or 0], list))
         columns.append(typed[key])
         if position is not None and not one.type:
             undeclared.append(typed[key])

@@ -42,6 +42,7 @@ class SeriesColumn(Column):
         self.series = series.rechunk()
         self.type = "text" if series.dtype == pl.String else "number"
         self._credit = len(series) // _BULK
+        self._spellings: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self.series)
@@ -59,21 +60,38 @@ class SeriesColumn(Column):
 
     def values(self) -> Iterator[Term]:
         yield from self._head
-        yield from self._distinct
+        yield from _terms(self._distinct)
 
     @cached_property
     def _head(self) -> list[Term]:
         return _terms(self.series.head(_HEAD).drop_nulls())
 
     @cached_property
-    def _distinct(self) -> list[Term]:
-        return _terms(self.series.drop_nulls().unique(maintain_order=True))
+    def _distinct(self) -> pl.Series:
+        return self.series.drop_nulls().unique(maintain_order=True)
 
     def gaps(self) -> Sequence[int]:
         return self.series.is_null().arg_true().to_list() if self.series.has_nulls() else []
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return SeriesColumn, (self.name, self.series)
+    def first(self, text: str) -> int:
+        return int((self.series == text).arg_true()[0])
+
+    def _find(self, pattern: str, unless: str) -> str | None:
+        found = self._distinct.filter(fits(self._distinct, pattern))
+        return next(iter(found.filter(~fits(found, unless)).head(1)), None)
+
+    def spellings(self, text: str) -> Sequence[str]:
+        if text not in self._spellings and self.type == "text":
+            self._spellings[text] = self._distinct.filter(self._folded == text.strip().lower()).to_list()
+        return self._spellings.get(text, ())
+
+    @cached_property
+    def _folded(self) -> pl.Series:
+        return self._distinct.str.strip_chars().str.to_lowercase()
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = ("series", "type", "_credit", "_spellings")
+        return super().__getstate__() | {"_terms": ()} | {name: getattr(self, name) for name in kept}
 
 
 def _terms(series: pl.Series) -> list[Term]:

@@ -54,7 +54,8 @@ class Table:
     @cached_property
     def twins(self) -> tuple[int, int] | None:
         """The positions of the first two rows that give the same fact."""
-        if self.is_file and self.frame is not None and not self.frame.drop_nulls().is_duplicated().any():
+        frame = self.frame if self.is_file else None
+        if frame is not None and frame.hash_rows().n_unique() == frame.height:
             return None
         firsts: dict[tuple[Any, ...], int] = {}
         for position, row in enumerate(zip(*(column.terms() for column in self.columns), strict=True)):

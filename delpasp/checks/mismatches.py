@@ -1,0 +1,238 @@
+"""Rules that cannot do what they say with what the columns of their tables hold.
+
+| The rule says | The column holds |
+|---|---|
+| `fare(C, free)` | `Free` |
+| `zip(P, 12345)` | Text, because another cell is `01234` |
+| `user(P), not banned(P)` | Numbers in one table, and digits as text in the other |
+| `owes(P, A), A > 100` | `$9,000.00` |
+| `#sum{A, K : cost(C, K, A)}` | Two equal rows, which would count once |
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import islice, permutations
+
+from delpasp.checks.survey import Feed, Feeds, Scope, Survey, is_variable, signed
+from delpasp.errors import DataError, printable
+from delpasp.language import dates
+from delpasp.language.advice import shown
+from delpasp.language.constants import LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
+from delpasp.language.directives import Guard, TableColumn
+from delpasp.language.operators import BUILT_INS, EQUAL, IN, UNEQUAL, is_operation
+from delpasp.language.source import Span, place_of
+from delpasp.language.spelling import spell
+from delpasp.language.terms import LIST, Lit, Term, subterms
+from delpasp.limits import check_time
+from delpasp.tables.table import Table
+
+_FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
+_ISO = f"{dates.DAY}(?:T{dates.TIME})?|{dates.TIME}"
+_PLURALS = {"number": "numbers", "date": "dates", "time": "times", "boolean": "true and false", "text": "text"}
+_LISTED = 200
+"""Up to this many facts of a predicate are a list that belongs to the policy, and are checked like its constants."""
+
+
+def mismatches(survey: Survey) -> Iterator[DataError]:
+    named = {term for rule in survey.rules for term in subterms(rule.literals) if type(term) is str}
+    problems: dict[str, Span | None] = {}
+    for scope in survey.scopes:
+        check_time()
+        found = (*_constants(survey, scope, named), *_joins(survey, scope), *_orders(survey, scope))
+        for problem in (*found, *_totals(survey, scope)):
+            if problem:
+                problems.setdefault(problem, scope.rule.span)
+    for literal, span in _literals_of_directives(survey):
+        for place, term in enumerate(literal[1:], 1):
+            if _is_constant(term) and (problem := _other_type(term, survey.feeds(literal, place))):
+                problems.setdefault(problem, span)
+    return (DataError(printable(problem), place_of(span)) for problem, span in problems.items())
+
+
+def _literals_of_directives(survey: Survey) -> Iterator[tuple[Lit, Span | None]]:
+    """An `#except` that missed its row would bring the row back, and a `#private` would give it away."""
+    program = survey.program
+    yield from ((guard.target, span) for guard, span in program.settings.of_kind(Guard).items())
+    for name in dict.fromkeys([*survey.tables, *(name for name, _ in survey.heads)]):
+        for exemption in program.predicate(name).exemptions:
+            yield from ((literal, exemption.clause.span) for literal in exemption.clause.literals)
+
+
+def _is_constant(term: Term) -> bool:
+    return not is_variable(term) and not isinstance(term, tuple)
+
+
+def _sort(term: Term) -> str:
+    if isinstance(term, str):
+        return dates.kind(term) or ("boolean" if term in ("true", "false") else "text")
+    return "text" if isinstance(term, tuple) else "number"
+
+
+def _columns(feeds: Iterable[Feed | None]) -> list[Feed]:
+    """Those that are columns, and not empty ones."""
+    return [feed for feed in feeds if feed and any(True for _ in feed.column.values())]
+
+
+def _cell(feed: Feed, text: str) -> str:
+    return f"column `{feed.column.name}` holds `{shown(text)}` ({feed.place(feed.column.first(text))})"
+
+
+def _retype(feed: Feed, kind: str) -> str:
+    if not feed.table.is_file:
+        return f"convert the column to {_PLURALS[kind.partition('(')[0]]}"
+    return f"give the column a type, as in `{TableColumn(feed.column.name, kind)}`"
+
+
+def _constants(survey: Survey, scope: Scope, named: set[str]) -> Iterator[str | None]:
+    pairs = [(term, survey.feeds(one, n)) for one in scope.conditions for n, term in enumerate(one) if n]
+    for name, left, right in scope.tests:
+        if name in (EQUAL, UNEQUAL):
+            sides = ((left, right), (right, left))
+            pairs += [(term, survey.variable_feeds(scope, other)) for term, other in sides if is_variable(other)]
+        elif name == IN and is_variable(left) and isinstance(right, tuple) and right[0] == LIST:
+            pairs += [(term, survey.variable_feeds(scope, left)) for term in right[1:]]
+    for term, feeds in pairs:
+        if _is_constant(term):
+            yield _other_type(term, feeds) or _other_case(term, feeds, named)
+
+
+def _other_type(term: Term, feeds: Feeds) -> str | None:
+    """A constant of a type that no column has. If one spells it in another type, no other source can excuse that."""
+    sort, columns = _sort(term), _columns(feeds)
+    is_word = sort == "text" and not looks_like(term) and not re.fullmatch(_FIGURES, term)
+    wrong = [feed for feed in columns if not (is_word and feed.column.is_open) and not _may_hold(feed, sort)]
+    if len(wrong) < len(columns) or None in feeds:
+        wrong = [feed for feed in wrong if _spells(feed, term)]
+    for feed in wrong:
+        example = next(feed.column.values())
+        holds = _sort(example)
+        if sort == "number" and holds != "boolean":
+            advice = f'write "{spell(term)}", or {_retype(feed, "number")}'
+        elif sort == "text":
+            advice = f"write it as one of them, or {_retype(feed, 'text')}"
+        else:
+            advice = f"write it as the cells do, or {_retype(feed, 'boolean' if sort == 'boolean' else 'date')}"
+        held = f"{_PLURALS[holds]}, such as {shown(spell(example))}"
+        return f"{spell(term)} can never match {feed}, which holds {held}; {advice}"
+    return None
+
+
+def _may_hold(feed: Feed, sort: str) -> bool:
+    column = feed.column
+    if column.type != "mixed" and "number" in (sort, column.type):
+        return sort == column.type
+    return sort in map(_sort, column.values())
+
+
+def _spells(feed: Feed, term: Term) -> bool:
+    """Whether the column, whose type is not the term's, seems to hold the same kind of thing."""
+    if isinstance(term, str):
+        return bool(looks_like(term) or re.fullmatch(_FIGURES, term)) and _sort(next(feed.column.values())) != "text"
+    return bool(feed.column.find(_FIGURES))
+
+
+def _other_case(term: Term, feeds: Iterable[Feed | None], named: set[str] | None = None) -> str | None:
+    """Cells that differ from a constant only in case. They are no slip if a rule names them too.
+
+    Without `named` the constant is itself data, and they are no slip if it stands in the column as well.
+    """
+    if type(term) is not str or term.lower() == term.upper():
+        return None
+    for feed in _columns(feeds):
+        found = feed.column.spellings(term)
+        if named is None and term in found:
+            continue
+        if other := next((text for text in found if text != term and text not in (named or ())), None):
+            advice = f"write {spell(other)}{' as well' * (term in found)}, or correct the cells"
+            return f"{spell(term)} does not match its column, as case and spaces count: {_cell(feed, other)}; {advice}"
+    return None
+
+
+def _joins(survey: Survey, scope: Scope) -> Iterator[str | None]:
+    places: dict[Term, list[tuple[Lit, int]]] = {}
+    for literal in scope.conditions:
+        for place, term in enumerate(literal):
+            if is_variable(term) and (term in places or literal in scope.needed):
+                places.setdefault(term, []).append((literal, place))
+    for variable, uses in places.items():
+        if len(uses) > 1 or scope.aggregate:
+            own = [feed for use in uses for feed in survey.feeds(*use)]
+            columns = _columns(dict.fromkeys([*own, *survey.variable_feeds(scope, variable)]))
+            yield from (_cannot_join(variable, *pair) for pair in permutations(columns, 2))
+            for literal, place in uses if columns else ():
+                if not any(survey.feeds(literal, place)):
+                    listed = list(islice(survey.stated(signed(literal)), _LISTED + 1))
+                    terms = {fact[place]: None for fact in listed if len(listed) <= _LISTED}
+                    for term in filter(_is_constant, terms):
+                        yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
+    for name, left, right in scope.tests:
+        if name in (EQUAL, UNEQUAL) and is_variable(left) and is_variable(right):
+            columns = _columns(survey.variable_feeds(scope, left) | survey.variable_feeds(scope, right))
+            yield from (_cannot_join(left, *pair) for pair in permutations(columns, 2))
+
+
+def _cannot_join(variable: Term, typed: Feed, text: Feed) -> str | None:
+    """One column has read its cells as numbers or dates, and the other holds the like as text."""
+    sort = _sort(next(typed.column.values()))
+    if text.column.type != "text" or typed.column.type == "mixed" or sort not in ("number", "date"):
+        return None
+    if not (found := text.column.find(_FIGURES) if sort == "number" else text.column.find(LIKE_A_DATE, _ISO)):
+        return None
+    advice = _retype(typed, "text") if sort == "number" else _retype(text, "date(FORMAT)")
+    joined = f"{variable} joins {typed}, which holds {_PLURALS[sort]}, with text that never equals them"
+    return f"{joined}: {_cell(text, found)}; {advice}"
+
+
+def _orders(survey: Survey, scope: Scope) -> Iterator[str | None]:
+    """Text that is ordered or added as if it were the date or the number that it looks like."""
+    groups = [[test[place] for place in BUILT_INS[test[0]].evaluated] for test in scope.tests]
+    groups = [sides for test, sides in zip(scope.tests, groups, strict=True) if test[0] != IN or is_operation(sides[0])]
+    if scope.aggregate and scope.aggregate.name != "#count":
+        groups.append([scope.aggregate.terms[0], *[0] * (scope.aggregate.name == "#sum")])
+    for sides in groups:
+        terms = list(subterms(sides))
+        feeds = {term: _columns(survey.variable_feeds(scope, term)) for term in terms if is_variable(term)}
+        types = [feed.column.type for some in feeds.values() for feed in some]
+        is_numeric = "number" in types or any(_sort(term) == "number" for term in filter(_is_constant, terms))
+        for variable, some in feeds.items():
+            yield from (_misleading(variable, feed, is_numeric or any(map(is_operation, sides))) for feed in some)
+
+
+def _misleading(variable: Term, feed: Feed, is_numeric: bool) -> str | None:
+    column = feed.column
+    if found := column.find(LIKE_A_DATE, _ISO):
+        problem, advice = "is text and not a date", _retype(feed, "date(FORMAT)")
+    elif found := column.find(LIKE_AN_AMOUNT):
+        problem, advice = "is text and not a number", _retype(feed, "number")
+    elif is_numeric and column.type == "text" and (digits := column.find(_FIGURES)):
+        found = column.find("(?s:.*)", _FIGURES) or column.find("0[0-9].*") or digits
+        is_number = re.fullmatch(_FIGURES, found)
+        problem = "is text and not a number" if is_number else "makes the whole column text"
+        advice = _retype(feed, "number") if is_number else "correct the cell, or leave it empty"
+    else:
+        return None
+    return f"{variable} is compared or added here, but {_cell(feed, found)}, which {problem}; {advice}"
+
+
+def _totals(survey: Survey, scope: Scope) -> Iterator[str]:
+    """Equal rows give one fact. A rule between the table and a count may mean just that, but not before a sum."""
+    if not scope.aggregate or scope.aggregate.name not in ("#count", "#sum"):
+        return
+    groups: list[Sequence[Table]] = [
+        [table for table in survey.tables.get(name, ()) if table.arity == arity]
+        for name, arity in map(signed, scope.needed)
+    ]
+    for term in subterms(scope.aggregate.terms[:1]) if scope.aggregate.name == "#sum" else ():
+        groups += [[feed.table] for feed in _columns(survey.variable_feeds(scope, term) if is_variable(term) else ())]
+    for tables in filter(None, groups):
+        whole = reduce(Table.followed_by, tables)
+        if whole.twins:
+            rows = [(table, number) for table in tables for number in range(len(table.numbers))] if tables[1:] else []
+            pairs = (rows[position] if rows else (whole, position) for position in whole.twins)
+            first, second = (Feed(table, table.columns[0]).place(position) for table, position in pairs)
+            advice = "add #row to the table's columns" if whole.is_file else "number the rows in a column, as #row does"
+            problem = f"{first} and {second} are equal, so this {scope.aggregate.name} would take them as one"
+            yield f"{problem}; {advice}, and put its variable before the colon"

@@ -1,0 +1,107 @@
+"""Ways in which a policy and its data miss each other. Each could switch an exception off, so each is an error.
+
+This module looks at names and arities, and `mismatches` at what the columns hold.
+
+>>> import delpasp
+>>> program = delpasp.parse("user(ann). banned(bo). ok(P) -< user(P), not baned(P).").program
+>>> [error.message for error in slips(program, closed=True)]
+['nothing supplies baned/1; did you mean banned? If its facts come later, declare `#input baned/1.`']
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from delpasp.checks.survey import SignedPredicate, Survey
+from delpasp.errors import DataError, ProgramError, printable
+from delpasp.knowledge.program import Program
+from delpasp.language.directives import Declaration
+from delpasp.language.source import place_of
+from delpasp.language.spelling import spell
+from delpasp.language.terms import opposite
+
+_LIKENESS = 0.75
+"""How alike two names must be for one to be taken for the other. Four letters with two swapped just reach it."""
+
+
+def slips(program: Program, closed: bool = False) -> Iterator[ProgramError]:
+    """Every slip. Conditions must all be supplied if `closed`, or if the program has `#table` or `#input`."""
+    survey, explained = Survey(program), set()
+    for conditions, error in chain(_arities(survey), _misspelt_tables(survey)):
+        explained.update(conditions)
+        yield error
+    if closed or program.settings.is_closed:
+        yield from (_unsupplied(survey, one) for one in _undeclared(survey) if one not in explained)
+    if survey.tables:
+        from delpasp.checks.mismatches import mismatches
+
+        yield from mismatches(survey)
+
+
+def unsupplied(program: Program) -> set[tuple[str, int]]:
+    """The name, without its sign, and the arity of each condition that would need an `#input`."""
+    return {(name.lstrip("~"), arity) for name, arity in _undeclared(Survey(program))}
+
+
+def _undeclared(survey: Survey) -> list[SignedPredicate]:
+    inputs = survey.program.settings.inputs
+    return [(name, arity) for name, arity in survey.unmet if (name.lstrip("~"), arity) not in inputs]
+
+
+def _arities(survey: Survey) -> Iterator[tuple[list[SignedPredicate], ProgramError]]:
+    """A table is wrong if nothing uses its arity, or if a condition with its name gets nothing from it."""
+    places = {one: rule.span for one, rule in (survey.heads | survey.conditions).items()}
+    places = survey.program.settings.inputs | places
+    for name, tables in survey.tables.items():
+        uses = [one for one in places if one[0] in (name, opposite(name))]
+        for table in (table for table in tables if table.arity >= 0):
+            others = [one for one in uses if one[1] != table.arity]
+            if wrong := others if others == uses else [one for one in others if one in survey.unmet]:
+                headers = f" ({', '.join(column.name for column in table.columns)})" * table.is_file
+                has = f"{table.name} gives it {table.arity} column{'s' * (table.arity != 1)}{headers}"
+                advice = "pick the columns that are needed, or write `_` for each of the others"
+                advice = advice if table.arity > wrong[0][1] else "see that no column is missing"
+                message = f"{name} has {wrong[0][1]} argument{'s' * (wrong[0][1] != 1)} here, but {has}; {advice}"
+                yield wrong, DataError(printable(message), place_of(places[wrong[0]]))
+
+
+def _misspelt_tables(survey: Survey) -> Iterator[tuple[list[SignedPredicate], ProgramError]]:
+    """An `#input` does not excuse this, since the table is most likely the input that it waits for."""
+    concluded = {name.lstrip("~") for name, _ in survey.heads}
+    asked = {name for name, _ in survey.conditions}
+    for name, tables in survey.tables.items():
+        is_read = name in asked or name.lstrip("~") in concluded or _is_declared(survey, name)
+        if not is_read and (meant := _nearest(name, (one for one, _ in survey.unmet))):
+            conditions = [one for one in survey.unmet if one[0] == meant]
+            unread = f"no rule reads the table {name} ({tables[0].name})"
+            message = f"nothing supplies {meant}, and {unread}; make the names agree"
+            yield conditions, DataError(printable(message), place_of(survey.unmet[conditions[0]].span))
+
+
+def _is_declared(survey: Survey, name: str) -> bool:
+    return any(declared == name.lstrip("~") for declared, _ in survey.program.settings.inputs)
+
+
+def _unsupplied(survey: Survey, condition: SignedPredicate) -> ProgramError:
+    name, arity = condition
+    program = survey.program
+    if program.heads(name):
+        hint = f"{name} has another number of arguments elsewhere."
+    elif program.heads(opposite(name)):
+        hint = f"only {opposite(name)} is supplied, and `not {opposite(name)}(...)` says that it cannot be shown."
+    elif meant := _nearest(name, [*program.names(), *(declared for declared, _ in program.settings.inputs)]):
+        hint = f"did you mean {meant}?"
+    else:
+        hint = "give it clauses, a table, or a function with --functions."
+    declaration = Declaration("input", name.lstrip("~"), arity)
+    message = f"nothing supplies {spell((name,))}/{arity}; {hint} If its facts come later, declare `{declaration}.`"
+    return ProgramError(printable(message), place_of(survey.unmet[condition].span))
+
+
+def _nearest(name: str, names: Iterable[str]) -> str | None:
+    if not (folded := {other.casefold(): other for other in names}):
+        return None
+    from difflib import get_close_matches
+
+    return next((folded[close] for close in get_close_matches(name.casefold(), folded, 1, _LIKENESS)), None)
