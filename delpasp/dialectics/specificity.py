@@ -92,7 +92,7 @@ class Activation:
         if assuming and self._steps is not None and self._steps.isdisjoint(literals):
             return self.evidence.issubset(literals)
         cone = self._cone
-        rules = (rule for rule in self.reachable_from(literals, stop=True) if assuming or not cone.assumed[rule])
+        rules = (rule for rule in self.reachable_from(literals, stop=True) if assuming or not cone.assumptions[rule])
         return self.claim in derive(((rule, cone.head[rule], self._body[rule]) for rule in rules), literals)
 
     def refines(self, other: Activation) -> bool:
@@ -130,9 +130,11 @@ class Specificity:
 
     def _body(self, rule: int) -> Collection[int]:
         cone = self.cone
-        if not self._tokens or (cone.body[rule] and not cone.assumed[rule]):
+        if not self._tokens or (cone.body[rule] and not cone.assumptions[rule]):
             return cone.body[rule]
-        return (*cone.body[rule], *map(assumption_token, cone.assumed[rule])) or [presumption_token(cone.head[rule])]
+        return (*cone.body[rule], *map(assumption_token, cone.assumptions[rule])) or [
+            presumption_token(cone.head[rule])
+        ]
 
     def counter_example(self, a: Activation, b: Activation) -> Collection[int] | None:
         """A set H that activates `a` and not `b`. If there is none, `a` is at least as specific as `b`."""

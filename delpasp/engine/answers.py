@@ -15,7 +15,7 @@ from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
-from delpasp.language.terms import Lit, Var, atom, complement, in_order
+from delpasp.language.terms import Lit, Var, atom, complement, in_order, is_ground
 from delpasp.limits import check_time
 from delpasp.search.arena import Arena, Criteria
 
@@ -93,6 +93,9 @@ class AnswerCache:
         grounder = arena.cone.grounder
         if grounder.is_fact(literal):
             return _FACT, False
+        if not is_ground(literal):  # A listing keeps a variable where a built-in failed, and this raises that error.
+            list(grounder.derivable(literal))
+            return Finding(Answer.UNDECIDED, False), True
         shape = self._shape(grounder, literal)
         finding = self._shapes.get(shape)
         if finding:
@@ -127,8 +130,8 @@ class AnswerCache:
         arena = self._start(pattern)
         grounder = arena.cone.grounder
         try:
-            found = dict.fromkeys(grounder.derivable(pattern))
-            found.update(dict.fromkeys(map(complement, grounder.derivable(complement(pattern)))))
+            found = dict.fromkeys(grounder.candidates(pattern))
+            found.update(dict.fromkeys(map(complement, grounder.candidates(complement(pattern)))))
         except BaseException:
             self._arena = None
             raise

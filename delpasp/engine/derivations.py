@@ -47,7 +47,11 @@ def disagreement(cone: Cone, first: Lit, second: Lit, usable: Usable) -> Clash |
 def incoherence(cone: Cone, arguments: Iterable[Argument], usable: Usable) -> Clash | None:
     rules, closure = _numbered(cone, (rule for argument in arguments for rule in argument.rules)), Closure(cone)
     if closure.add(rules) is None:
-        return None
+        # A rule from another program may derive an instance of `not owes(X, _)` that this program does not know.
+        assuming = [rule for rule in rules if cone.assumptions[rule]]
+        closure.clash = [literal for literal in closure.held for rule in assuming if cone.denies(literal, rule)][:1]
+        if not closure.clash:
+            return None
     return _clash(cone, closure, proof(cone, closure.clash, premises={cone.head[r] for r in rules}, usable=usable))
 
 

@@ -23,9 +23,9 @@ from delpasp.engine.evidence import Evidence, as_evidence
 from delpasp.engine.graphs import defeat_graph, marked_tree
 from delpasp.engine.nodes import Cursor, Node, Rejected, Survey
 from delpasp.errors import ProgramError
-from delpasp.grounding.builtins import STRANGERS
-from delpasp.grounding.consistency import behind_clash, clashes_after, generalised
+from delpasp.grounding.consistency import behind_clash, clashes_after
 from delpasp.grounding.proofs import Usable
+from delpasp.grounding.strangers import STRANGERS, generalised
 from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
@@ -91,6 +91,11 @@ class Dispute:
         dispute = cls.for_any_query(program)
         dispute._cone.grounder.range_over(STRANGERS)
         return dispute
+
+    @property
+    def size(self) -> int:
+        """How many ground rules have been needed so far."""
+        return len(self._cone.head)
 
     def _arg(self, argument: Argument) -> Arg:
         found = self._arena.found[argument]

@@ -22,5 +22,7 @@ def as_evidence(cone: Cone, argument: Arg, parts: Collection[int]) -> list[Evide
     tokens = {}
     for rule in argument.rules if any(part < 0 for part in parts) else ():
         tokens[presumption_token(cone.head[rule])] = Evidence(cone.literal(cone.head[rule]), "presumption")
-        tokens.update({assumption_token(one): Evidence(cone.literal(one), "assumption") for one in cone.assumed[rule]})
+        tokens.update(
+            {assumption_token(one): Evidence(cone.literal(one), "assumption") for one in cone.assumptions[rule]}
+        )
     return [tokens.get(part) or Evidence(cone.literal(part)) for part in parts]

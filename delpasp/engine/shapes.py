@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from delpasp.grounding.grounder import Grounder
-from delpasp.language.terms import BUILT_INS, Lit, complement
+from delpasp.language.operators import COMPUTED
+from delpasp.language.terms import Lit, complement
 
 MAX_SHAPE = 400
 
@@ -22,6 +23,7 @@ def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
     predicates, feeds = grounder.predicates, grounder.program.outline.feeds
     literals = [query, complement(query)]
     numbers = {literals[0]: 0, literals[1]: 1}
+    tokens: dict[Lit, int] = {}
     shape: list[Hashable] = []
 
     def number(literal: Lit) -> int:
@@ -32,7 +34,7 @@ def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
 
     for literal in literals:
         predicate = predicates[literal[0]]
-        is_fact = literal[0] in BUILT_INS or predicate.has(literal)
+        is_fact = literal[0] in COMPUTED or predicate.has(literal)
         shape.append(is_fact)
         if not (predicate.has_strict_rules if is_fact else predicate.has_rules):
             continue
@@ -46,7 +48,9 @@ def shape_of(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
             hubs.add(literal)
             return None
         for _, body, assumed, source in instances:
-            shape.append((id(source), *map(number, body + assumed)))
+            shape.append((id(source), *map(number, body)))
+            for one in assumed:
+                shape.append((tokens.setdefault(one, len(tokens)), *map(number, grounder.deniers(one))))
         if not is_fact:
             other = complement(literal)
             shape.append((None, number(other)) if grounder.heads(other[0]) else None)
