@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from delpasp import examples
 from delpasp.agent import Agent
-from delpasp.dialectics.criteria import Criterion
-from delpasp.engine.dispute import Answer
+from delpasp.engine.dispute import Answer, Criterion
 from delpasp.errors import (
     DataError,
     DelpError,
     DelpSyntaxError,
     ExpertError,
+    FileChangedError,
     LimitError,
     ProgramError,
     TimeLimitError,
@@ -61,6 +61,7 @@ __all__ = [
     "DelpSyntaxError",
     "ExpertError",
     "Explanation",
+    "FileChangedError",
     "LimitError",
     "Literal",
     "Move",

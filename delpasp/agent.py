@@ -13,17 +13,20 @@ from __future__ import annotations
 
 import os
 from _thread import RLock
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from delpasp.dialectics.criteria import Criterion, as_argument
-from delpasp.engine.dispute import Criteria, Dispute
-from delpasp.engine.reasoner import Finding, Reasoner
-from delpasp.errors import Notice, ProgramError, printable
+from delpasp.engine.answers import AnswerCache, Finding
+from delpasp.engine.dispute import Criteria, Criterion, Dispute
+from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
+from delpasp.knowledge.facts import block_of
+from delpasp.knowledge.guards import misplaced_secrets
+from delpasp.knowledge.outputs import Output, check_output, is_stream, same_file, write_outputs
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Argument, Clause
+from delpasp.language.directives import Agreed, Declaration, Exemption, Phrase, Prefer, Priority, Statement
 from delpasp.language.parser import parse_argument
 from delpasp.language.reader import read_statements
 from delpasp.language.source import FilePath, Source
@@ -34,45 +37,58 @@ from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
     from delpasp.render.tree import Tree
-    from delpasp.tables.reading import Loaded
+    from delpasp.tables.table import Table
+
+_FEW_ROWS = 1000
+"""Up to so many new rows are followed one by one, to see what they change. Beyond, starting afresh is quicker."""
 
 
-class _Turn:
+class _TimedLock:
     """A lock that is waited for no longer than the time limit allows."""
 
     def __init__(self) -> None:
-        self._lock = RLock()
+        self._inner = RLock()
 
     def __enter__(self) -> None:
-        while not self._lock.acquire(False) and not self._lock.acquire(timeout=0.02):
+        while not self._inner.acquire(False) and not self._inner.acquire(timeout=0.02):
             check_time()
 
     def __exit__(self, *_: object) -> None:
-        self._lock.release()
+        self._inner.release()
 
 
 class Agent:
     """A program, and a way to compare its arguments. `load` and `parse` make one."""
 
-    def __init__(self, program: Program, criteria: Criteria = None, warnings: Iterable[Notice] = ()) -> None:
+    def __init__(
+        self,
+        program: Program,
+        criteria: Criteria = None,
+        warnings: Iterable[Notice] = (),
+        seen: Mapping[str, str] | None = None,
+    ) -> None:
         self.warnings = list(warnings)
         """What was legal but doubtful in loading it, such as rows with empty cells."""
-        self._reasoner = Reasoner(program, criteria)
-        self._explorer: Dispute | None = None
-        self._turn = _Turn()
+        self._cache = AnswerCache(program, criteria)
+        self._last_tree: tuple[Lit, Dispute] | None = None
+        """The terms of the last tree's claim, and its dispute, which the next tree is likely to need too."""
+        self._lock = _TimedLock()
+        main = program.text.main
+        self._seen = seen or ({main.path: main.source.text} if main.path else {})
+        """What its own file held when it last read or wrote that, and likewise the last other file that it saved in."""
 
     @property
     def program(self) -> Program:
         """The present version of what the agent knows, which later changes leave as it is."""
-        return self._reasoner.program
+        return self._cache.program
 
     @property
     def criteria(self) -> Sequence[str | Criterion]:
-        return self._reasoner.criteria or self.program.policy.criteria
+        return self._cache.criteria or self.program.settings.criteria
 
     def with_program(self, program: Program) -> Agent:
         """Another agent, which compares arguments as this one does."""
-        return Agent(program, self._reasoner.criteria)
+        return Agent(program, self._cache.criteria, (), self._seen)
 
     def copy(self) -> Agent:
         """An independent agent that knows the same. This takes no time, however large it is."""
@@ -84,13 +100,13 @@ class Agent:
         return self.copy()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Agent, (self.program, self._reasoner.criteria, self.warnings)
+        return Agent, (self.program, self._cache.criteria, self.warnings, self._seen)
 
     def query(self, literal: str | Lit, *, timeout: float | None = None) -> Result:
         """The answer for a ground literal."""
         query = ground_literal(literal)
-        with time_limit(timeout), self._turn:
-            return Result(query, self._reasoner.finding(query).answer, self._reasoner)
+        with time_limit(timeout), self._lock:
+            return Result(query, self._cache.finding(query).answer, self._cache)
 
     def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
         """Each instance of the literal that has an argument for or against it; with no literal, every such atom."""
@@ -104,77 +120,73 @@ class Agent:
         for literal in self.candidates(pattern):
             answer, is_argued = self.finding(literal)
             if is_argued:
-                yield Result(literal, answer, self._reasoner, pattern)
+                yield Result(literal, answer, self._cache, pattern)
 
     def candidates(self, pattern: Lit | None) -> list[Lit]:
         """The literals that `answers` goes through: those that can be derived, or whose complements can."""
-        with self._turn, collector_paused():
-            return list(self._reasoner.atoms()) if pattern is None else self._reasoner.instances(pattern)
+        with self._lock, collector_paused():
+            return list(self._cache.atoms()) if pattern is None else self._cache.instances(pattern)
 
     def finding(self, literal: Lit) -> Finding:
         """The bare answer for a ground literal, and whether there is any argument for or against it."""
-        with self._turn:
-            return self._reasoner.finding(literal)
+        with self._lock:
+            return self._cache.finding(literal)
 
     def arguments(self, literal: str | Lit, *, timeout: float | None = None) -> Iterator[Argument]:
         """The arguments for a literal or its instances. Each is found when it is asked for."""
         return within_time(self._arguments(as_literal(literal)), timeout)
 
     def _arguments(self, pattern: Lit) -> Iterator[Argument]:
-        dispute = Dispute(self.program, self._reasoner.criteria, pattern[1:])
+        dispute = Dispute(self.program, self._cache.criteria, pattern[1:])
         for claim in self.candidates(pattern) if variables(pattern) else [pattern]:
-            for argument in dispute.arguments.pools[dispute.cone.number(claim)]:
-                yield as_argument(dispute.cone, argument)
+            yield from dispute.arguments_for(claim)
 
     def tree(self, argument: Argument | str, *, timeout: float | None = None) -> Tree:
         """The full, marked dialectical tree of one of the agent's arguments."""
-        from delpasp.engine.trees import full_tree
         from delpasp.render.tree import Tree
 
+        expect(argument, Argument | str, "an argument, such as one from arguments()")
         wanted = parse_argument(argument) if isinstance(argument, str) else argument
-        if not isinstance(wanted, Argument):
-            raise ProgramError(f"a tree needs an argument, not a {type(wanted).__name__}; take one from arguments()")
-        with time_limit(timeout), self._turn:
-            dispute, self._explorer = self._explorer, None
-            if dispute is None or dispute.cone.grounder.terms != wanted.claim[1:]:
-                dispute = Dispute(self.program, self._reasoner.criteria, wanted.claim[1:])
-            root = dispute.find(wanted)
-            if root is None:
+        with time_limit(timeout), self._lock:
+            last, self._last_tree = self._last_tree, None
+            terms = wanted.claim[1:]
+            dispute = last[1] if last and last[0] == terms else Dispute(self.program, self._cache.criteria, terms)
+            if not dispute.is_argument(wanted):
                 raise ProgramError(f"{wanted} is not an argument of this agent; take one from arguments()")
-            tree = Tree(full_tree(dispute, root))
-            self._explorer = dispute
+            tree = Tree(dispute.full_tree(wanted))
+            self._last_tree = terms, dispute
             return tree
 
     def add(self, text: str, *, timeout: float | None = None) -> None:
         """Add statements. If any is refused, the agent stays as it was."""
-        with time_limit(timeout), self._turn:
+        with time_limit(timeout), self._lock:
             statements = self._statements(text, "<added>")
             self._change(editing.add(self.program, statements), statements, gains=True)
 
     def retract(self, text: str, *, timeout: float | None = None) -> None:
         """Remove statements, or ground instances of rules. If any is refused, the agent stays as it was."""
-        with time_limit(timeout), self._turn:
+        with time_limit(timeout), self._lock:
             statements = self._statements(text, "<retracted>")
             self._change(editing.retract(self.program, statements), statements, gains=False)
 
     def _statements(self, text: str, name: str) -> Sequence[Placed]:
+        expect(text, str, 'statements as text, such as "bird(tina)."')
         return read_statements(Source(text, name), self.program.functions)
 
-    def _change(self, program: Program, statements: Sequence[Placed], gains: bool) -> None:
-        clauses = [statement for statement, _ in statements if isinstance(statement, Clause)]
-        only_clauses = len(clauses) == len(statements)
-        if gains or not only_clauses:
-            checked(program, clauses if only_clauses else None)
-        only_facts = only_clauses and all(one.is_ground_fact and not one.label for one in clauses)
-        self._reasoner.change(program, [clause.head for clause in clauses] if only_facts else None)
-        self._explorer = None
+    def _change(self, program: Program, placed: Sequence[Placed], gains: bool) -> None:
+        statements = [statement for statement, _ in placed]
+        check_change(self.program, program, *((statements, ()) if gains else ((), statements)))
+        facts = [one.head for one in statements if isinstance(one, Clause) and one.is_ground_fact and not one.label]
+        self._cache.change(program, facts if len(facts) == len(statements) else None)
+        self._last_tree = None
 
     def add_facts(self, predicate: str, rows: Iterable[Any], *, timeout: float | None = None) -> None:
-        """Add one fact for each tuple of values. A row that holds None or an empty string gives none."""
-        from delpasp.tables.reading import from_rows
+        """Add one fact for each tuple of values, or each row of a DataFrame. A row with an empty cell gives none."""
+        from delpasp.tables.reading import predicate_name, python_table
 
+        expect(predicate, str, "the name of a predicate")
         with time_limit(timeout), collector_paused():
-            self._add_table(from_rows(predicate, rows))
+            self._add_table(name := predicate_name(predicate), python_table(name, rows))
 
     def add_table(
         self,
@@ -185,22 +197,28 @@ class Agent:
         encoding: str | None = None,
         timeout: float | None = None,
     ) -> None:
-        """Add the rows of `file.csv`, `file.csv:column,column` or `file.db:table`."""
-        from delpasp.tables.reading import from_file
+        """Add the rows of `file.csv`, `file.csv:column,column`, `file.xlsx:sheet` or `file.db:table`."""
+        from delpasp.tables.locations import Location
+        from delpasp.tables.reading import predicate_name, read_tables
 
+        expect(predicate, str, "the name of a predicate")
+        expect(location, str | os.PathLike, "the path of a table; for rows, use add_facts")
+        expect(encoding, str | None, 'the name of an encoding, such as "latin-1"')
         with time_limit(timeout), collector_paused():
-            self._add_table(from_file(predicate, os.fspath(location), header, encoding))
+            name, where = predicate_name(predicate), Location.parse(os.fspath(location), "", (), header, encoding)
+            self._add_table(name, *read_tables([where]))
 
-    def _add_table(self, table: Loaded) -> None:
-        with self._turn:
-            facts = table.block.rows if len(table.block.rows) < 1000 else None
-            program = checked(
-                self.program.with_table(table.name, table.block), None if facts is None else map(Clause, facts)
-            )
+    def _add_table(self, name: str, table: Table) -> None:
+        with self._lock:
+            block = block_of(name, table)
+            facts = block.rows if block.size < _FEW_ROWS else None
+            program = self.program.with_table(name, block)
+            check_slips(self.program, program)
+            checked(program, None if facts is None else list(map(Clause, facts)))
             if facts is None:
                 prepare(program)
-            self._reasoner.change(program, facts)
-            self._explorer = None
+            self._cache.change(program, facts)
+            self._last_tree = None
             self.warnings += table.notices
 
     def to_text(self, *, tables: bool | None = None, canonical: bool = False) -> str:
@@ -208,15 +226,115 @@ class Agent:
 
         Rows from Python are written as facts, and rows from files are not, unless `tables` says yes or no to both.
         """
+        return self._text(tables, canonical, None)
+
+    def _text(self, tables: bool | None, canonical: bool, path: str | None) -> str:
         from delpasp.knowledge.saving import to_text
 
-        return to_text(self.program, tables=tables, canonical=canonical)
+        expect(tables, int | None, "True, False or None for tables=")
+        return to_text(with_inputs_declared(self.program), tables=tables, canonical=canonical, path=path)
 
-    def save(self, path: FilePath, *, tables: bool | None = None) -> None:
-        """Write `to_text()` to a file, which is replaced all at once or not at all."""
-        from delpasp.knowledge.saving import write_file
+    def save(
+        self, path: FilePath, *, tables: bool | None = None, overwrite: bool = False, inputs: Collection[FilePath] = ()
+    ) -> None:
+        """Write the program to a file, all at once or not at all, and never over a file that it reads or of `inputs`.
 
-        write_file(path, self.to_text(tables=tables), self.program.written.source.encoding)
+        If that is the agent's own file and it has changed since, this raises FileChangedError, unless `overwrite`.
+        """
+        write_outputs(self.output(path, tables=tables, overwrite=overwrite, inputs=inputs))
+
+    def output(
+        self, path: FilePath, *, tables: bool | None = None, overwrite: bool = False, inputs: Collection[FilePath] = ()
+    ) -> Output:
+        """What `save` writes, for a caller that has other files to write with it."""
+        check_output(path)
+        real = os.path.realpath(os.path.join(os.curdir, "-") if is_stream(path) else path)
+        own, source = self.program.text.main.path, self.program.text.source
+        is_own = own is not None and same_file(real, own)
+        text = self._text(tables, False, real)
+
+        def check() -> None:
+            if is_own and not overwrite and not self.has_seen(real):
+                advice = "load it again, or save under another name"
+                raise FileChangedError(f"{printable(os.fspath(path))} has changed since it was read; {advice}")
+
+        def done() -> None:
+            kept = {own: self._seen[own]} if own in self._seen else {}
+            self._seen = kept | {own if own and is_own else real: Source(text).text}
+
+        others = [one for one in (*self.program.files, *inputs) if not (own and same_file(one, own))]
+        return Output(path, text, source.encoding, others, check, done)
+
+    def has_seen(self, path: FilePath) -> bool:
+        """Whether the file holds just what the agent last read from it or saved in it."""
+        seen = [text for known, text in self._seen.items() if same_file(path, known)]
+        try:
+            return bool(seen) and Source.read(path, self.program.text.source.encoding).text in seen
+        except DataError:
+            return False
 
     def __repr__(self) -> str:
-        return f"<Agent from {printable(self.program.written.source.name)}>"
+        return f"<Agent from {printable(self.program.text.source.name)}>"
+
+
+def slips(program: Program) -> Iterator[ProgramError]:
+    """Where the rules and the tables miss each other."""
+    if program.settings.is_closed or any(program.table_blocks()):
+        from delpasp.checks import slips
+
+        yield from slips.slips(program)
+
+
+def admitted(before: Program, after: Program) -> Program:
+    """The program that a session leads to. Raises ProgramError if it would not load."""
+    after = with_inputs_declared(after)
+    check_change(before, after, *after.changes_since(before))
+    return after
+
+
+def check_change(before: Program, after: Program, gained: Sequence[Statement], lost: Sequence[Statement]) -> None:
+    """Raise the error that loading the changed program would give, looking only at what the change can reach."""
+    added: list[Clause] = []
+    removed: list[Clause] = []
+    for statements, more, fewer in ((gained, added, removed), (lost, removed, added)):
+        for one in statements:
+            if isinstance(one, Clause):
+                more.append(one)
+            elif isinstance(one, Exemption):
+                (more if one.directive == "allow" else fewer).append(one.clause)
+    checked(after, added, removed)
+    if after.settings.has_secrets:
+        for error in misplaced_secrets(after):
+            raise error
+    if not all(map(_cannot_slip, gained)):
+        check_slips(before, after)
+
+
+def check_slips(before: Program, after: Program) -> None:
+    """A condition whose last fact was retracted is no slip. Saving declares it as an input."""
+    if found := list(slips(after)):
+        excused = {error.message for error in slips(before)}
+        for error in found:
+            if error.message not in excused:
+                raise error
+
+
+def _cannot_slip(statement: Statement) -> bool:
+    if isinstance(statement, Clause):
+        return statement.is_ground_fact
+    return isinstance(statement, Agreed | Prefer | Priority | Phrase)
+
+
+def with_inputs_declared(program: Program) -> Program:
+    """With an `#input` for each condition that nothing will supply once it is saved, if it must have one."""
+    if not program.settings.is_closed:
+        return program
+    from delpasp.checks.slips import unsupplied
+
+    emptied = {
+        name.removeprefix("~")
+        for name, block in program.table_blocks()
+        if block.table and not block.table.is_file and not any(program.predicate(name).stored_facts())
+    }
+    wanted = {*unsupplied(program), *(one for one in program.mentioned if one[0] in emptied)}
+    return editing.add(program, [(Declaration("input", name, arity), None) for name, arity in sorted(wanted)])

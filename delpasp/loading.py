@@ -1,61 +1,196 @@
-"""Making agents from files and text."""
+"""Making agents from files and text. Every command, and `load` and `parse`, goes this one way."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from delpasp.agent import Agent
-from delpasp.dialectics.criteria import Criterion
-from delpasp.engine.dispute import Criteria
-from delpasp.errors import ProgramError
-from delpasp.grounding.assembly import Functions, assemble, checked, collector_paused, prepare
+from delpasp.agent import Agent, slips
+from delpasp.engine.dispute import Criteria, Criterion
+from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, expect, printable
+from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare
 from delpasp.knowledge import editing
+from delpasp.knowledge.facts import Block, block_of
+from delpasp.knowledge.includes import Origin, encoding_of, examples_folder, shown_path
 from delpasp.knowledge.program import Program
 from delpasp.language import directives
-from delpasp.language.source import FilePath, Source
+from delpasp.language.source import FilePath, Source, Span, place_of
 from delpasp.limits import time_limit
 
 if TYPE_CHECKING:
-    from delpasp.tables.reading import Loaded
+    from delpasp.tables.locations import Location
 
 CriterionChoice = str | Criterion | Sequence[str | Criterion] | None
-Tables = Mapping[str, FilePath | Iterable[Any]] | Iterable[tuple[str, FilePath | Iterable[Any]]]
+Tables = Mapping[str, Any] | Iterable[tuple[str, Any]]
+"""For each predicate, a table's location, or its rows."""
+
+MOST_CONTRADICTIONS = 20
+"""One faulty rule can contradict a whole table, and a few of its instances show that."""
 
 
-def build(
-    source: Source, criterion: CriterionChoice = None, tables: Iterable[Loaded] = (), functions: Functions | None = None
-) -> Agent:
-    """An agent that reads each predicate and builds each index only when a query needs it."""
-    with collector_paused():
-        program, errors = assemble(source, functions or {})
-        if errors:
-            raise errors[0]
-        notices = []
-        for table in tables:
-            program = program.with_table(table.name, table.block)
-            notices += table.notices
-        if program.policy.has_secrets:
+class Examination(NamedTuple):
+    """As much of a program as could be read, and all that is wrong with it."""
+
+    program: Program
+    errors: list[DelpError]
+    notices: list[Notice]
+
+
+class LoadOptions(NamedTuple):
+    """What a program is loaded with."""
+
+    criterion: CriterionChoice = None
+    facts: Sequence[tuple[str, Any]] = ()
+    functions: Functions = {}  # noqa: RUF012
+    header: bool = True
+    encoding: str | None = None
+
+    def agent(self, main: Origin, others: Sequence[Origin] = ()) -> Agent:
+        """An agent that reads each predicate and builds each index only when a query needs it."""
+        notices: list[Notice] = []
+        with collector_paused():
+            program, criteria = self._program(main, others, _refuse, notices)
+            for error in meaningless(program):
+                raise error
+        if program.settings.has_secrets:
             from delpasp.checks.warnings import unmatched_secrets
 
             notices += unmatched_secrets(program)
-        program, criteria = with_criteria(program, criterion)
-        return Agent(checked(program), criteria, [*notices, *([] if criteria else program.policy.unused_priorities())])
+        return Agent(program, criteria, [*notices, *([] if criteria else program.settings.unused_priorities())])
+
+    def examine(self, main: Origin) -> Examination:
+        """The same steps, going on after each error."""
+        errors: list[DelpError] = []
+        notices: list[Notice] = []
+        with collector_paused():
+            program, _ = self._program(main, (), errors.append, notices)
+            with _reported(errors.append):
+                errors += meaningless(program, most=MOST_CONTRADICTIONS)
+        return Examination(program, errors, notices)
+
+    def with_tables_read(self) -> tuple[LoadOptions, list[Notice]]:
+        """Options for many programs, which hold the rows themselves, and the warnings about those."""
+        notices: list[Notice] = []
+        with collector_paused():
+            return self._replace(facts=self._blocks(self._given({}, _refuse), _refuse, notices)), notices
+
+    def _program(
+        self, main: Origin, others: Sequence[Origin], report: _Report, notices: list[Notice]
+    ) -> tuple[Program, Criteria]:
+        program, errors = assemble(main, self.functions, others, self.encoding)
+        for error in errors:
+            report(error)
+        notices += program.text.unused_drops()
+        is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
+        if self.facts or program.settings.tables:
+            program, are_read = self._with_tables(program, report, notices)
+            is_whole = is_whole and are_read
+        for error in slips(program) if is_whole else ():
+            report(error)
+        if self.functions:
+            program = program.with_files(filter(None, (getattr(one, "file", None) for one in self.functions.values())))
+        with suppress(*[ProgramError] if errors else []):  # Two differing `#criterion`s have been reported.
+            return with_criteria(program, self.criterion)
+        return program, None
+
+    def _with_tables(self, program: Program, report: _Report, notices: list[Notice]) -> tuple[Program, bool]:
+        """The program with the rows of its `#table`s and of `facts`, and whether all could be read."""
+        from delpasp.tables.locations import split
+
+        failures: list[DelpError] = []
+
+        def fail(error: DelpError) -> None:
+            failures.append(error)
+            report(error)
+
+        wanted = self._given({one.name: one.columns for one in program.settings.tables}, fail)
+        replaced = {name for name, _, _ in wanted}
+        for directive, span in program.text.directives:
+            file = program.text.file_of(span)
+            if isinstance(directive, directives.TableDirective) and file and file.folder:
+                folder = os.path.dirname(shown_path(file, "_"))
+                folder = folder if folder or not file.source.name.startswith("example:") else file.folder
+                if directive.name not in replaced:
+                    with _reported(fail, span):
+                        wanted.append(
+                            (directive.name, self._location(directive.location, folder, directive.columns), span)
+                        )
+                    continue
+                with suppress(DataError):
+                    program = program.with_files([os.path.join(folder, split(directive.location, folder)[0])])
+        for name, block in self._blocks(wanted, fail, notices):
+            program = program.with_table(name, block)
+        return program, not failures
+
+    def _given(self, columns: Mapping[str, Sequence[directives.TableColumn]], report: _Report) -> list[_Wanted]:
+        """A file that picks no columns, and stands in for a `#table`, takes the columns of that."""
+        from delpasp.tables.reading import predicate_name
+
+        wanted: list[_Wanted] = []
+        for predicate, rows in self.facts:
+            with _reported(report):
+                name = predicate_name(predicate)
+                if isinstance(rows, str | os.PathLike):
+                    rows = self._location(os.fspath(rows))
+                    rows = rows if rows.columns else rows._replace(columns=tuple(columns.get(name, ())))
+                wanted.append((name, rows, None))
+        return wanted
+
+    def _location(self, text: str, folder: str = "", columns: Sequence[directives.TableColumn] = ()) -> Location:
+        from delpasp.tables.locations import Location
+
+        location = Location.parse(text, folder, columns, self.header)
+        return location._replace(encoding=encoding_of(location.path, self.encoding))
+
+    def _blocks(self, wanted: Sequence[_Wanted], report: _Report, notices: list[Notice]) -> list[tuple[str, Block]]:
+        """Each file is read once, however many predicates it feeds."""
+        from delpasp.tables.locations import Location
+        from delpasp.tables.reading import python_table, read_tables
+
+        by_file: dict[str, dict[Location, Span | None]] = {}
+        for _, rows, span in wanted:
+            if isinstance(rows, Location):
+                by_file.setdefault(os.path.realpath(rows.path), {})[rows] = span
+        tables = {}
+        for locations in by_file.values():
+            with _reported(report, next(iter(locations.values())) if len(locations) == 1 else None):
+                tables.update(zip(locations, read_tables(list(locations)), strict=True))
+        for table in tables.values():
+            notices += table.notices
+            if table.name.startswith(examples_folder()):
+                table.name = f"example:{table.name.removeprefix(examples_folder())}"
+        blocks = {}
+        for number, (name, rows, _) in enumerate(wanted):
+            if isinstance(rows, Block):
+                blocks[name, number] = rows
+            elif not isinstance(rows, Location):
+                blocks[name, number] = block_of(name, table := python_table(name, rows))
+                notices += table.notices
+            elif rows in tables:
+                blocks[name, rows] = block_of(name, tables[rows])
+        return [(name, block) for (name, _), block in blocks.items()]
 
 
-def read_tables(facts: Tables, header: bool = True, encoding: str | None = None) -> list[Loaded]:
-    if not facts:
-        return []
-    from delpasp.tables.reading import from_file, from_rows
+_Report = Callable[[DelpError], None]
+_Wanted = tuple[str, Any, Span | None]
+"""A signed name, a `Location` or rows, and the `#table` that asks for them."""
 
-    with collector_paused():
-        return [
-            from_file(name, os.fspath(rows), header, encoding)
-            if isinstance(rows, str | os.PathLike)
-            else from_rows(name, rows)
-            for name, rows in (facts.items() if isinstance(facts, Mapping) else facts)
-        ]
+
+def _refuse(error: DelpError) -> None:
+    raise error
+
+
+@contextmanager
+def _reported(report: _Report, span: Span | None = None) -> Iterator[None]:
+    """An error that has no place of its own is given that of the span."""
+    try:
+        yield
+    except TimeLimitError:
+        raise
+    except DelpError as error:
+        report(error if error.place or not span else type(error)(error.message, place_of(span)))
 
 
 def with_criteria(program: Program, choice: CriterionChoice) -> tuple[Program, Criteria]:
@@ -74,9 +209,36 @@ def with_criteria(program: Program, choice: CriterionChoice) -> tuple[Program, C
     names = tuple(criterion for criterion in criteria if isinstance(criterion, str))
     if len(names) < len(criteria):
         return program, criteria
-    if names == program.policy.criteria:
+    if names == program.settings.criteria:
         return program, None
     return editing.add(program, [(directives.Criteria(names or ("none",)), None)]), None
+
+
+def _options(
+    criterion: CriterionChoice,
+    facts: Tables,
+    functions: Functions | FilePath | None,
+    header: bool,
+    encoding: str | None,
+) -> LoadOptions:
+    """The arguments of `load` or `parse`, checked."""
+    wanted = 'for facts= a dict from predicates to tables, such as {"owns": "holdings.csv"}'
+    expect(facts, Mapping | list | tuple | Iterator | type({}.items()) | None, wanted)
+    pairs = list(facts.items() if isinstance(facts, Mapping) else facts or ())
+    for pair in pairs:
+        expect(pair, (tuple, list) if isinstance(pair, tuple | list) and len(pair) == 2 else (), wanted)
+        expect(pair[0], str, "the name of a predicate")
+    if isinstance(functions, str | os.PathLike):
+        from delpasp.knowledge.function_files import functions_in
+
+        functions = functions_in(functions)
+    expect(functions, Mapping | None, 'for functions= a dict such as {"days": days}, or the path of a Python file')
+    for name, function in (functions or {}).items():
+        expect(name, str, "the name of a function")
+        expect(function, Callable, f"a function for {printable(name)}")
+    expect(header, int, "True or False for header=")
+    expect(encoding, str | None, 'the name of an encoding, such as "latin-1"')
+    return LoadOptions(criterion, pairs, functions or {}, header, encoding)
 
 
 def _prepared(agent: Agent) -> Agent:
@@ -86,18 +248,29 @@ def _prepared(agent: Agent) -> Agent:
 
 
 def load(
-    path: FilePath,
+    path: FilePath | Sequence[FilePath],
     *,
     criterion: CriterionChoice = None,
     facts: Tables = (),
-    functions: Functions | None = None,
+    functions: Functions | FilePath | None = None,
     header: bool = True,
     encoding: str | None = None,
     timeout: float | None = None,
 ) -> Agent:
-    """Read a program from a file. `facts` maps predicates to rows or table files, and `functions` adds built-ins."""
+    """Read a program from a file, or from a list of files as if the first included the others.
+
+    `facts` maps predicates to rows or table files, and `functions` adds built-ins.
+    """
+    paths = list(path) if isinstance(path, list | tuple | Iterator) else [path]
+    for one in paths or [path]:
+        expect(one, str | os.PathLike, "the path of a program, or a list of paths")
     with time_limit(timeout):
-        return _prepared(build(Source.read(path, encoding), criterion, read_tables(facts, header, encoding), functions))
+        options = _options(criterion, facts, functions, header, encoding)
+        origins = [Origin.read(one, encoding) for one in paths]
+        for origin in origins if origins[1:] else ():
+            if origin.path is None:
+                raise DataError(f"cannot load {printable(origin.source.name)} with other files: it is not a file")
+        return _prepared(options.agent(origins[0], origins[1:]))
 
 
 def parse(
@@ -105,10 +278,26 @@ def parse(
     *,
     criterion: CriterionChoice = None,
     facts: Tables = (),
-    functions: Functions | None = None,
+    functions: Functions | FilePath | None = None,
     header: bool = True,
+    folder: FilePath | None = None,
     timeout: float | None = None,
 ) -> Agent:
-    """The same as `load`, from text."""
+    """The same as `load`, from text. It may have `#include` and `#table` only if `folder` says where to look."""
+    expect(folder, str | os.PathLike | None, "the path of a folder for folder=")
+    if folder is not None and not os.path.isdir(folder or "."):
+        raise DataError(f"there is no folder {printable(os.fspath(folder))}")
     with time_limit(timeout):
-        return _prepared(build(Source(text), criterion, read_tables(facts, header), functions))
+        origin = Origin(Source(text), None, None if folder is None else os.path.realpath(folder))
+        return _prepared(_options(criterion, facts, functions, header, None).agent(origin))
+
+
+# OLD names, which go once nothing uses them.
+def build(source: Source, criterion: CriterionChoice = None, tables: Iterable[Any] = ()) -> Agent:
+    return LoadOptions(criterion, [(table.name, table.block) for table in tables]).agent(Origin(source))
+
+
+def read_tables(facts: Any, header: bool = True, encoding: str | None = None) -> list[Any]:
+    from delpasp.tables.reading import from_file
+
+    return [from_file(name, os.fspath(rows), header, encoding) for name, rows in facts]

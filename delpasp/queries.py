@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from delpasp.engine.answers import AnswerCache
 from delpasp.engine.dispute import Answer
-from delpasp.engine.reasoner import Reasoner
 from delpasp.errors import ProgramError, printable
-from delpasp.knowledge.values import from_term, to_term
+from delpasp.knowledge.values import from_term
 from delpasp.language.reader import read_query
 from delpasp.language.source import composed
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import Lit, is_ground, match
 from delpasp.limits import time_limit
+from delpasp.tables.python_values import to_term
 
 if TYPE_CHECKING:
     from delpasp.render.explanation import Explanation
@@ -53,10 +54,10 @@ class Result:
 
     __slots__ = ("_criteria", "_pattern", "_program", "answer", "literal")
 
-    def __init__(self, literal: Lit, answer: Answer, reasoner: Reasoner, pattern: Lit | None = None) -> None:
+    def __init__(self, literal: Lit, answer: Answer, cache: AnswerCache, pattern: Lit | None = None) -> None:
         self.literal = Literal(literal)
         self.answer = answer
-        self._program, self._criteria, self._pattern = reasoner.program, reasoner.criteria, pattern
+        self._program, self._criteria, self._pattern = cache.program, cache.criteria, pattern
 
     @property
     def query(self) -> str:

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
 from delpasp.agent import Agent
 from delpasp.cli import LIMIT
 from delpasp.errors import Notice
+from delpasp.grounding.assembly import Functions
+from delpasp.knowledge.includes import Origin
 from delpasp.language.directives import CRITERIA
 from delpasp.language.source import Source
 from delpasp.limits import time_limit
-from delpasp.loading import build, read_tables
-
-if TYPE_CHECKING:
-    from delpasp.tables.reading import Loaded
+from delpasp.loading import Examination, LoadOptions, read_tables
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,6 +42,18 @@ def _criteria(_: click.Context, __: click.Parameter, values: tuple[str, ...]) ->
     return names or None
 
 
+def _functions(_: click.Context, __: click.Parameter, files: tuple[str, ...]) -> Functions:
+    functions: dict[str, Callable[..., Any]] = {}
+    for file in dict.fromkeys(files):
+        from delpasp.knowledge.function_files import functions_in
+
+        found = functions_in(file)
+        for name in sorted(found.keys() & functions.keys()):
+            raise click.BadParameter(f"two files define {name}; rename one, or start its name with an underscore")
+        functions |= found
+    return functions
+
+
 def facts_option(flag: str, whose: str = "") -> Callable[[F], F]:
     text = f"Load facts{whose} from NAME=FILE.csv[:COLUMN,...] or NAME=FILE.db:TABLE. May be repeated."
     return click.option(flag, multiple=True, metavar="NAME=FILE", callback=_tables, help=text)
@@ -51,9 +62,11 @@ def facts_option(flag: str, whose: str = "") -> Callable[[F], F]:
 def program_options(command: F) -> F:
     """Add the options that `Loader` takes."""
     criteria = f"Compare arguments by these, in order: {', '.join(CRITERIA)}."
+    functions = "Run this Python file, and let the rules call its functions."
     for option in (
         click.option("--encoding", metavar="NAME", help="The encoding of the files.  [default: UTF-8]"),
         click.option("--no-header", is_flag=True, help="CSV files have no header row."),
+        click.option("--functions", multiple=True, metavar="FILE.py", callback=_functions, help=functions),
         facts_option("--facts"),
         click.option("--criterion", multiple=True, metavar="NAME,...", callback=_criteria, help=criteria),
     ):
@@ -77,24 +90,59 @@ def locate(path: str) -> str:
 
 
 class Loader(NamedTuple):
+    """The options of `program_options`, and the agents that they give. It can be pickled."""
+
     criterion: list[str] | None
-    facts: list[tuple[str, str]]
+    facts: Sequence[tuple[str, Any]]
     no_header: bool
     encoding: str | None
+    functions: Functions = {}  # noqa: RUF012
+
+    def origin(self, path: str) -> Origin:
+        """A file, a bundled example, or for `-` standard input."""
+        return Origin.read(locate(path), self.encoding, "<stdin>" if path == "-" else path)
 
     def source(self, path: str) -> Source:
-        """A file, a bundled example, or for `-` standard input."""
-        return Source.read(locate(path), self.encoding, "<stdin>" if path == "-" else path)
+        return self.origin(path).source
 
-    def tables(self) -> list[Loaded]:
-        return read_tables(self.facts, not self.no_header, self.encoding)
+    def build(self, program: str | Source | Origin | None) -> Agent:
+        """With no program, the agent has only the tables. A bare `Source` may name no other file."""
+        if isinstance(program, str):
+            program = self.origin(program)
+        program = program or Source("", "<prompt>", self.encoding)
+        return self._options.agent(Origin(program) if isinstance(program, Source) else program)
 
     def agent(self, path: str) -> Agent:
-        agent = build(self.source(path), self.criterion, self.tables())
+        """The same, and its warnings are printed."""
+        agent = self.build(path)
         warn(agent.warnings)
         return agent
 
+    def examine(self, path: str) -> Examination:
+        """Raises DataError only if the file itself cannot be read."""
+        return self._options.examine(self.origin(path))
 
+    def with_facts(self, facts: Sequence[tuple[str, str]] = ()) -> Loader:
+        """For another agent, such as the expert."""
+        return self._replace(facts=facts)
+
+    def with_tables_read(self) -> Loader:
+        """For many programs, or another machine. The warnings about the tables are printed now."""
+        if not self.facts:
+            return self
+        options, notices = self._options.with_tables_read()
+        warn(notices)
+        return self._replace(facts=options.facts)
+
+    @property
+    def _options(self) -> LoadOptions:
+        return LoadOptions(self.criterion, self.facts, self.functions, not self.no_header, self.encoding)
+
+    def tables(self) -> list[Any]:  # OLD
+        return read_tables(self.facts, not self.no_header, self.encoding)
+
+
+# OLD: use `outputs.check_output` with the files of the programs.
 def refuse_to_overwrite(option: str, target: str | None, inputs: Iterable[str | None], unless: str = "") -> None:
     """An output may not be one of the inputs, where a table's location may end in its columns."""
     if target in (None, "-") or os.path.realpath(target or "") == os.path.realpath(unless):

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
+from delpasp.grounding.aggregation import misfits
 from delpasp.grounding.consistency import clashes, clashes_after, contradiction, may_clash, strict_cone
 from delpasp.grounding.grounder import Grounder
-from delpasp.grounding.plans import Plan
 from delpasp.knowledge.guards import misplaced_secrets
+from delpasp.knowledge.includes import Includes, Origin
 from delpasp.knowledge.program import Program
-from delpasp.knowledge.written import Written
 from delpasp.language.clauses import Clause
-from delpasp.language.reader import read_program
+from delpasp.language.operators import AGGREGATES
 from delpasp.language.source import Source
 from delpasp.language.terms import Lit, atom
 
@@ -37,14 +37,18 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def assemble(source: Source, functions: Functions) -> tuple[Program, list[DelpError]]:
-    """The program of all the statements that can be read, and every error short of a contradiction, in order."""
-    shelf, reading = read_program(source, functions)
+def assemble(
+    main: Origin | Source, functions: Functions, others: Sequence[Origin] = (), encoding: str | None = None
+) -> tuple[Program, list[DelpError]]:
+    """The program of all the statements that can be read, and every error in its text, in order."""
+    includes = Includes(functions, encoding)
+    text = includes.text(Origin(main) if isinstance(main, Source) else main, others)
     found: list[ProgramError] = []
-    program = Program(Written(shelf, reading.statements), functions, found)
-    errors = [*reading.errors, *found, *program.policy.errors(reading.broken_labels)]
-    errors += () if reading.errors else misplaced_secrets(program)
-    return program, sorted(errors, key=lambda error: error.place[1:3] if error.place else (0, 0))
+    program = Program(text, functions, found, includes.broken_labels)
+    errors = [*includes.errors, *found, *(() if includes.errors else misplaced_secrets(program))]
+    order = {file.source.name: number for number, file in enumerate(text.files)}
+    places = [(order.get(one.place.file, 0), *one.place[1:3]) if one.place else (0, 0, 0) for one in errors]
+    return program, [errors[number] for number in sorted(range(len(errors)), key=places.__getitem__)]
 
 
 def contradictions(program: Program, added: Iterable[Clause] | None = None, most: int = 1) -> list[ProgramError]:
@@ -58,23 +62,33 @@ def contradictions(program: Program, added: Iterable[Clause] | None = None, most
     return [contradiction(cone, literal) for literal in found]
 
 
-def checked(program: Program, added: Iterable[Clause] | None = None) -> Program:
-    suspects = None if added is None else [clause for clause in added if may_clash(program, clause)]
-    for error in () if suspects == [] else contradictions(program, suspects):
-        raise error
+def meaningless(program: Program, most: int = 1) -> list[ProgramError]:
+    """The aggregates that have no meaning, or if there are none, what makes Π incoherent."""
+    return [misfit.error for misfit in misfits(program)] or contradictions(program, most=most)
+
+
+def checked(program: Program, added: Collection[Clause] | None = None, removed: Collection[Clause] = ()) -> Program:
+    """Raise the first of those. If the clauses that came and went are given, only what they can reach is looked at."""
+    outline = program.outline
+    if added is None or any(clause.head[0] in outline.counted for clause in removed):
+        errors = meaningless(program)
+    else:
+        changed = (*added, *removed) if outline.aggregates else ()
+        may_misfit = any(not clause.is_ground_fact or clause.head[0] in AGGREGATES for clause in changed)
+        errors = [misfit.error for misfit in misfits(program)] if may_misfit else []
+        suspects = [clause for clause in added if may_clash(program, clause)]
+        errors = errors or (contradictions(program, suspects) if suspects else [])
+    if errors:
+        raise errors[0]
     return program
 
 
 def prepare(program: Program) -> None:
-    """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
-    grounder = Grounder(program)
-    heads = {(rule.head[0], len(rule.head)) for rule in program.outline.schematic}
-    plans: list[Plan | None] = [p for name, size in heads for _, p in grounder.defeasible.plans(name, (True,) * size)]
-    uses = (use for uses in program.outline.schematic_uses.values() for use in uses)
-    plans += [grounder.forward_plan(rule, position) for rule, position in uses if grounder.is_watched(rule.head[0])]
-    for name, mode in (index for plan in plans if plan for index in plan.indexed):
-        for block in program.predicate(name).blocks:
-            block.index(mode)
-    for name, runs in program.written.shelf.facts.items():
-        if len(runs) > 1:
-            program.predicate(name)
+    """Read the facts and build the indexes that will be needed, so that the first query or session does not have to."""
+    Grounder(program).build_indexes()
+    for name in program.text.names_with_many_facts():
+        program.predicate(name)
+    for name, arity in program.settings.declared("personal"):
+        for block in (*program.predicate(name).blocks, *program.predicate(f"~{name}").blocks):
+            for place in range(1, arity + 1) if arity > 1 or block.table else ():
+                block.branching(tuple([other in (0, place) for other in range(arity + 1)]))

@@ -7,12 +7,23 @@ from collections.abc import Iterable
 from delpasp.errors import ProgramError
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Criteria, Exemption, Prefer, Statement
-from delpasp.language.source import place_of
+from delpasp.language.directives import (
+    AgentName,
+    Agreed,
+    Criteria,
+    Drop,
+    Exemption,
+    Include,
+    Prefer,
+    Statement,
+    TableDirective,
+)
+from delpasp.language.source import Span, place_of
+from delpasp.language.terms import Lit
 
 
 def add(program: Program, statements: Iterable[Placed], note: str = "") -> Program:
-    """Add statements. An `#except` on a new clause is lifted, and a new `#criterion` replaces the old one."""
+    """Add statements. An `#except` on a new clause is lifted, and a `#criterion` or `#agent` replaces the old one."""
     added: list[Placed] = []
     cut: list[Statement] = []
     for statement, span in statements:
@@ -20,16 +31,28 @@ def add(program: Program, statements: Iterable[Placed], note: str = "") -> Progr
             cut += _exceptions_on(program, statement)
             if _excepted_in_general(program, statement):
                 added.append((Exemption("allow", statement), None))
-            earlier = program.policy.labels.get(statement.label) if statement.label else None
+            earlier = program.settings.labels.get(statement.label) if statement.label else None
             if earlier and earlier != statement and (exceptions := _exceptions_on(program, earlier)):
                 # It was retracted, and stayed only for the directives that name its label.
                 cut += [earlier, *exceptions]
             if not statement.label and _is_in_text(program, statement):
                 continue
+        elif isinstance(statement, Include | TableDirective | Drop):
+            raise names_a_file(statement, span)
+        elif program.has(statement):
+            continue
         elif isinstance(statement, Criteria) and not statement.lidia:
-            cut += [one for one in program.policy.settings if isinstance(one, Criteria) and not one.lidia]
+            cut += [one for one in program.settings.of_kind(Criteria) if not one.lidia]
+        elif isinstance(statement, AgentName):
+            cut += program.settings.of_kind(AgentName)
         added.append((statement, span))
     return program.changed(added, cut, note) if added or cut else program
+
+
+def names_a_file(statement: Statement, span: Span | None) -> ProgramError:
+    """Text from anywhere but a file must not make us read one."""
+    advice = "put it in a file and load that, or in Python give parse() a folder="
+    return ProgramError(f"only a program in a file may have {str(statement).split()[0]}; {advice}", place_of(span))
 
 
 def learn(program: Program, clauses: Iterable[Clause], note: str) -> Program:
@@ -53,6 +76,22 @@ def prefer(program: Program, preference: Prefer, note: str) -> Program:
     return program.changed([(preference, None)], [earlier[0]] if earlier else [], note)
 
 
+def agree(program: Program, literal: Lit, expert: str, note: str = "") -> Program:
+    """Record an agreement, in place of one with the same expert on the complement."""
+    agreed = Agreed(tuple(literal), expert)
+    if program.has(agreed):
+        return program
+    return program.changed(
+        [(agreed, None)], [one for one in program.agreements.about(literal) if one.expert == expert], note
+    )
+
+
+def remove(program: Program, directives: Iterable[Statement]) -> Program:
+    """Cut those of the directives that the program has."""
+    cut = list(filter(program.has, directives))
+    return program.changed((), cut) if cut else program
+
+
 def withdraw(program: Program, clause: Clause, note: str = "", *, from_rows: bool = False) -> Program:
     """Stop holding a clause and its instances, and nothing else.
 
@@ -61,14 +100,14 @@ def withdraw(program: Program, clause: Clause, note: str = "", *, from_rows: boo
     """
     predicate = program.predicate(clause.head[0])
     tables = [block.table for block in predicate.blocks_with(clause.head) if block.table and clause.is_fact]
-    stays = program.policy.is_named(clause) or any(table.is_file or not from_rows for table in tables)
+    stays = program.settings.is_named(clause) or any(table.is_file or not from_rows for table in tables)
     cut: list[Statement] = [clause] if not stays and (tables or _is_in_text(program, clause)) else []
-    if (allowed := Exemption("allow", clause)) in predicate.exemptions.get(clause.head, ()):
+    if (allowed := Exemption("allow", clause)) in predicate.exemptions:
         cut.append(allowed)
     if cut:
         program = program.changed((), cut, note)
         if not clause.is_ground:
-            instances = (one for group in predicate.exemptions.values() for one in group if clause.covers(one.clause))
+            instances = (one for one in predicate.exemptions if clause.covers(one.clause))
             orphans = [one for one in instances if one.clause.is_ground and not program.sources(one.clause)]
             program = program.changed((), orphans, note) if orphans else program
     if program.holds(clause):
@@ -79,24 +118,16 @@ def withdraw(program: Program, clause: Clause, note: str = "", *, from_rows: boo
 def retract(program: Program, statements: Iterable[Placed]) -> Program:
     """Remove statements, each of which the program must have."""
     for statement, span in statements:
-        if not _has(program, statement):
+        if isinstance(statement, Include | TableDirective | Drop):
+            message = f"cannot retract `{statement}`: files are read at loading; edit the program and load it again"
+            raise ProgramError(message, place_of(span))
+        if not program.has(statement):
             raise ProgramError(f"cannot retract `{statement}`: the agent does not have it", place_of(span))
         if isinstance(statement, Clause):
             program = withdraw(program, statement, from_rows=True)
         else:
             program = program.changed((), [statement])
     return program
-
-
-def _has(program: Program, statement: Statement) -> bool:
-    if isinstance(statement, Clause):
-        return program.holds(statement)
-    if isinstance(statement, Prefer):
-        known = program.preferences.between(statement.first, statement.second)
-        return known is not None and known[0].winner == statement.winner
-    if isinstance(statement, Exemption):
-        return any(statement in known for known in program.predicate(statement.clause.head[0]).exemptions.values())
-    return statement in program.policy.settings
 
 
 def _is_in_text(program: Program, clause: Clause) -> bool:
@@ -108,12 +139,8 @@ def _is_in_text(program: Program, clause: Clause) -> bool:
 
 def _exceptions_on(program: Program, clause: Clause) -> list[Statement]:
     exemptions = program.predicate(clause.head[0]).exemptions
-    if not exemptions:
-        return []
-    exception = Exemption("except", clause)
-    return [exception] if exception in exemptions.get(clause.head if clause.is_ground else None, ()) else []
+    return [exception] if exemptions and (exception := Exemption("except", clause)) in exemptions else []
 
 
 def _excepted_in_general(program: Program, clause: Clause) -> bool:
-    general = program.predicate(clause.head[0]).exemptions.get(None, ())
-    return any(exception.clause.covers(clause) for exception in general) and clause.is_ground
+    return program.predicate(clause.head[0]).general_exception_to(clause) is not None and clause.is_ground

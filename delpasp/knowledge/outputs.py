@@ -38,6 +38,8 @@ class Output(NamedTuple):
     """The files that it may not replace."""
     check: Callable[[], None] | None = None
     """Called while the old file is locked, just before it is replaced. It refuses by raising an error."""
+    done: Callable[[], None] | None = None
+    """Called once the file is in place."""
 
 
 def write_file(
@@ -70,6 +72,8 @@ def write_outputs(*outputs: Output) -> None:
                 file.output.check()
         for file in files:
             file.commit()
+            if file.output.done:
+                file.output.done()
 
 
 def check_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
@@ -226,7 +230,7 @@ def _remove(path: str) -> None:
 
 @contextmanager
 def _signals_delayed() -> Iterator[None]:
-    """A signal that would end the process takes effect afterwards, when no draft is left and no file is half written."""
+    """A signal that would end the process takes effect afterwards, when no draft or half-written file is left."""
     received: list[int] = []
     handlers = {}
     with suppress(ValueError):  # Only the main thread may handle signals.

@@ -1,34 +1,92 @@
-"""A mapping that is cheap to change while its earlier versions stay as they were."""
+"""Mappings that are cheap to change while their earlier versions stay as they were.
+
+>>> old = dict.fromkeys(range(1000), "old")
+>>> new = updated(old, {1: "new"}, removed=[2])
+>>> (new[1], 2 in new, len(new)), (old[1], 2 in old, len(old)), differing_keys(old, new)
+(('new', False, 999), ('old', True, 1000), [1, 2])
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
 
+_REMOVED: Any = Ellipsis
+"""Stands for a removed entry. Unlike an object of our own, it is still itself after pickling."""
+_SMALL = 128
+"""A dict of this size is copied in about the time that it takes to make an overlay."""
 
-class Overlay(Generic[K, V]):
+
+class Overlay(Mapping[K, V]):
     """A few recent entries over a large dict that versions share. A change copies about √n entries."""
 
-    __slots__ = ("_recent", "_settled")
+    __slots__ = ("_size", "recent", "settled")
 
-    def __init__(self, settled: dict[K, V] | None = None, recent: dict[K, V] | None = None) -> None:
-        self._settled = settled or {}
-        self._recent = recent or {}
+    def __init__(self, settled: dict[K, V], recent: dict[K, V], size: int) -> None:
+        self.settled, self.recent, self._size = settled, recent, size
 
-    def get(self, key: K) -> V | None:
-        return self._recent[key] if key in self._recent else self._settled.get(key)
+    def get(self, key: K, default: Any = None) -> Any:
+        if key not in self.recent:
+            return self.settled.get(key, default)
+        return default if (value := self.recent[key]) is _REMOVED else value
 
-    def updated(self, entries: Mapping[K, V]) -> Overlay[K, V]:
-        recent = {**self._recent, **entries}
-        if len(recent) ** 2 > len(self._settled) + 256:
-            return Overlay(self._settled | recent)
-        return Overlay(self._settled, recent)
+    def __getitem__(self, key: K) -> V:
+        value: V = self.get(key, _REMOVED)
+        if value is _REMOVED:
+            raise KeyError(key)
+        return value
+
+    def __contains__(self, key: Any) -> bool:
+        return self.get(key, _REMOVED) is not _REMOVED
 
     def __iter__(self) -> Iterator[K]:
-        return iter(self._settled | self._recent)
+        return iter(_merged(self.settled, self.recent))
 
-    def __bool__(self) -> bool:
-        return bool(self._recent or self._settled)
+    def values(self) -> Any:
+        return _merged(self.settled, self.recent).values()
+
+    def items(self) -> Any:
+        return _merged(self.settled, self.recent).items()
+
+    def __len__(self) -> int:
+        return self._size
+
+
+def updated(mapping: Mapping[K, V], entries: dict[K, V], removed: Iterable[K] = ()) -> Mapping[K, V]:
+    """The mapping without some keys, and then with some entries. A small one stays a dict, which is quicker to read."""
+    if removed:
+        entries = dict.fromkeys(removed, _REMOVED) | entries
+    if not entries:
+        return mapping
+    settled, recent = _layers(mapping)
+    recent = recent | entries
+    if len(settled) < _SMALL or len(recent) ** 2 > len(settled):
+        return _merged(settled, recent)
+    growth = sum([(value is not _REMOVED) - (key in mapping) for key, value in entries.items()])
+    return Overlay(settled, recent, len(mapping) + growth)
+
+
+def differing_keys(first: Mapping[K, V], second: Mapping[K, V]) -> list[K]:
+    """The keys for which two versions hold different objects. This is quick if they are only a few changes apart."""
+    if first is second:
+        return []
+    (settled, recent), (other_settled, other_recent) = _layers(first), _layers(second)
+    keys = recent | other_recent if settled is other_settled else settled | recent | other_settled | other_recent
+    return [key for key in keys if first.get(key, _REMOVED) is not second.get(key, _REMOVED)]
+
+
+def _layers(mapping: Mapping[K, V]) -> tuple[dict[K, V], dict[K, V]]:
+    if type(mapping) is dict:
+        return mapping, {}
+    return (mapping.settled, mapping.recent) if isinstance(mapping, Overlay) else (dict(mapping), {})
+
+
+def _merged(settled: dict[K, V], recent: dict[K, V]) -> dict[K, V]:
+    merged = settled | recent
+    for key, value in recent.items():
+        if value is _REMOVED:
+            del merged[key]
+    return merged

@@ -6,29 +6,43 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, filterfalse
 from typing import Any
 
+from delpasp.knowledge.clause_index import ClauseIndex
 from delpasp.knowledge.facts import Block, Goal, Mode, stacked
-from delpasp.knowledge.overlay import Overlay
+from delpasp.knowledge.overlay import updated
 from delpasp.knowledge.values import Function
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Exemption
-from delpasp.language.terms import BUILT_INS, Lit
+from delpasp.language.operators import COMPUTED
+from delpasp.language.terms import Lit
+
+_FEW = 16
+"""So many rules, or retracted facts, are quicker to go through one by one than to index or to clear away."""
 
 
 class Predicate:
     """Facts, rules and exceptions. The methods that change one give a new one. The defaults below are shared."""
 
     blocks: tuple[Block, ...] = ()
-    retracted: Overlay[Lit, bool] | None = None
+    retracted: Mapping[Lit, bool] = {}
+    """The facts that are still in a block, though the program no longer has them."""
     function: Function | None = None
     ground: Mapping[Lit, list[Clause]] = {}
     """Ground rules without built-ins, by their heads."""
     schematic: tuple[Clause, ...] = ()
-    """Clauses that need grounding: those with variables or built-ins."""
-    exemptions: Mapping[Lit | None, frozenset[Exemption]] = {}
-    """`#except` and `#allow` by their heads, or under None if they have variables."""
+    """Clauses that need grounding: those with variables, built-ins or aggregates."""
+    exemptions: Mapping[Exemption, None] = {}
+    """Every `#except` and `#allow`."""
     has_rules = False
     has_strict_rules = False
+    _strict_rules = 0
+    _exempted_heads: Mapping[Lit, int] = {}
+    """How many ground exemptions each head has."""
+    _general_exceptions = ClauseIndex()
+    """The clauses of those that have variables."""
+    _retracted_rows = 0
+    """How many retracted facts could not be cleared away the last time, because they are rows of tables."""
     _heads: Block | None = None
+    _index: ClauseIndex | None = None
 
     def _replace(self, **fields: Any) -> Predicate:
         changed = Predicate()
@@ -39,7 +53,7 @@ class Predicate:
         """Whether the ground literal is a stored fact, or the result of a function."""
         for block in self.blocks:
             if literal in block.rows:
-                if self.retracted is None and not self.exemptions:
+                if not self.retracted and not self.exemptions:
                     return True
                 break
         else:
@@ -66,6 +80,9 @@ class Predicate:
         rows = chain.from_iterable(block.rows for block in self.blocks)
         return filterfalse(self.retracted.get, rows) if self.retracted else rows
 
+    def blocks_with(self, literal: Lit) -> list[Block]:
+        return [] if literal in self.retracted else [block for block in self.blocks if literal in block.rows]
+
     def rules(self) -> Iterator[Clause]:
         """Every clause that is not a ground fact."""
         for rules in self.ground.values():
@@ -78,81 +95,164 @@ class Predicate:
         self._heads = self._heads or Block(self.ground)
         return [rule for head in self._heads.select(goal) for rule in self.ground[head]]
 
+    def written(self, clause: Clause) -> list[Clause]:
+        """The stored rules that equal this one."""
+        return [rule for rule in self._candidates(clause) if rule == clause]
+
+    def covering(self, clause: Clause) -> list[Clause]:
+        """The stored rules of which the clause is an instance."""
+        return [rule for rule in self._candidates(clause) if rule == clause or rule.covers(clause)]
+
+    def _candidates(self, clause: Clause) -> Iterable[Clause]:
+        same_head = self.ground.get(clause.head, ())
+        if len(same_head) + len(self.schematic) <= _FEW:
+            return *same_head, *self.schematic
+        if self._index is None:
+            self._index = ClauseIndex().changed(self.rules())
+        return self._index.candidates(clause)
+
     def may_except(self, head: Lit) -> bool:
-        return head in self.exemptions or None in self.exemptions
+        return head in self._exempted_heads or bool(self._general_exceptions)
 
     def excepts(self, clause: Clause) -> bool:
         """Whether an `#except` removes the clause."""
-        exact = self.exemptions.get(clause.head, ())
-        if Exemption("except", clause) in exact:
-            return True
-        general = self.exemptions.get(None, ())
-        return Exemption("allow", clause) not in exact and any(other.clause.covers(clause) for other in general)
+        return self.exception_to(clause) is not None
 
-    def blocks_with(self, literal: Lit) -> list[Block]:
-        retracted = self.retracted and self.retracted.get(literal)
-        return [] if retracted else [block for block in self.blocks if literal in block.rows]
+    def exception_to(self, clause: Clause) -> Exemption | None:
+        """The `#except` that removes the clause, if one does."""
+        if clause.head in self._exempted_heads:
+            if (exception := Exemption("except", clause)) in self.exemptions:
+                return exception
+            if Exemption("allow", clause) in self.exemptions:
+                return None
+        return self.general_exception_to(clause)
 
-    def written(self, clause: Clause) -> list[Clause]:
-        """The stored rules that equal this one."""
-        return [rule for rule in (*self.ground.get(clause.head, ()), *self.schematic) if rule == clause]
+    def general_exception_to(self, clause: Clause) -> Exemption | None:
+        """An `#except` with variables that covers the clause, whether or not an `#allow` shields it."""
+        for general in self._general_exceptions.candidates(clause):
+            if general.covers(clause):
+                return Exemption("except", general)
+        return None
 
     def with_block(self, block: Block) -> Predicate:
         retracted = self.retracted
         if retracted:
-            retracted = retracted.updated({row: False for row in block.rows if retracted.get(row)})
+            fewer, more = (retracted, block.rows) if len(retracted) < block.size else (block.rows, retracted)
+            retracted = updated(retracted, {}, [row for row in fewer if row in more])
         return self._replace(blocks=stacked(self.blocks, block), retracted=retracted)
 
     def with_clauses(self, clauses: Iterable[Clause]) -> Predicate:
         facts: dict[Lit, Any] = {}
-        ground, schematic = [], []
+        rules, schematic = [], []
+        by_head: dict[Lit, list[Clause]] = {}
         for clause in clauses:
             if clause.is_ground_fact:
                 facts[clause.head] = clause.span
-            elif not clause.is_ground or any(literal[0] in BUILT_INS for literal in clause.body):
+                continue
+            rules.append(clause)
+            if not clause.is_ground or any(one[0] in COMPUTED for one in clause.body):
                 schematic.append(clause)
+            elif clause.head in by_head:
+                by_head[clause.head].append(clause)
             else:
-                ground.append(clause)
+                by_head[clause.head] = [*self.ground.get(clause.head, ()), clause]
         changed = self.with_block(Block(facts)) if facts else self
-        if ground or schematic:
-            changed = changed._with_rules([*self._ground_list(), *ground], (*self.schematic, *schematic))
-        return changed
+        if not rules:
+            return changed
+        return changed._with_rules(updated(self.ground, by_head), (*self.schematic, *schematic), rules, [])
 
     def without(self, clause: Clause) -> Predicate:
         if clause.is_ground_fact:
-            return self._replace(retracted=(self.retracted or Overlay()).updated({clause.head: True}))
-        ground = [rule for rule in self._ground_list() if rule.head != clause.head or rule != clause]
-        return self._with_rules(ground, tuple(rule for rule in self.schematic if rule != clause))
+            return self._replace(retracted=updated(self.retracted, {clause.head: True}))._tidied()
+        gone = self.written(clause)
+        identities = set(map(id, gone))
+        others = [rule for rule in self.ground.get(clause.head, ()) if id(rule) not in identities]
+        ground = updated(self.ground, {clause.head: others} if others else {}, [clause.head])
+        return self._with_rules(
+            ground, tuple([rule for rule in self.schematic if id(rule) not in identities]), [], gone
+        )
+
+    def _tidied(self) -> Predicate:
+        """Once most of the written facts are retracted, they are cleared away, so that edits do not pile up."""
+        written = [block for block in self.blocks if not block.table]
+        if len(self.retracted) <= _FEW + 2 * self._retracted_rows + sum([one.size for one in written]) // 2:
+            return self
+        tables = [block for block in self.blocks if block.table]
+        kept = {row: span for block in written for row, span in block.rows.items() if row not in self.retracted}
+        retracted = {row: True for row in self.retracted if any(row in block.rows for block in tables)}
+        blocks = (*tables, Block(kept)) if kept else tuple(tables)
+        return self._replace(blocks=blocks, retracted=retracted, _retracted_rows=len(retracted))
+
+    def without_arities(self, arities: Collection[int]) -> Predicate:
+        """A predicate that holds no trace of the clauses, rows and results with so many arguments."""
+        sizes = {arity + 1 for arity in arities}
+        rest = Predicate().with_clauses(rule for rule in self.rules() if len(rule.head) not in sizes)
+        rest = rest.with_exemptions((one for one in self.exemptions if len(one.clause.head) not in sizes), True)
+        written = {
+            row: at for one in self.blocks if not one.table for row, at in one.rows.items() if len(row) not in sizes
+        }
+        tables = [one for one in self.blocks if one.table and one.table.arity not in arities]
+        return rest._replace(
+            blocks=(*tables, Block(written)) if written else tuple(tables),
+            retracted={row: True for row in self.retracted if len(row) not in sizes},
+            function=self.function and _Narrowed(self.function, sizes),
+        )
 
     def with_function(self, function: Function) -> Predicate:
         return self._replace(function=function)
 
     def with_exemptions(self, changes: Iterable[Exemption], present: bool) -> Predicate:
-        exemptions = dict(self.exemptions)
-        for exemption in changes:
-            key = exemption.clause.head if exemption.clause.is_ground else None
-            known = exemptions.pop(key, frozenset())
-            if known := known | {exemption} if present else known - {exemption}:
-                exemptions[key] = known
-        return self._replace(exemptions=exemptions)
+        new = dict.fromkeys(one for one in changes if (one in self.exemptions) != present)
+        heads: dict[Lit, int] = {}
+        general = []
+        for exemption in new:
+            if exemption.clause.is_ground:
+                head = exemption.clause.head
+                heads[head] = heads.get(head, self._exempted_heads.get(head, 0)) + (1 if present else -1)
+            else:
+                general.append(exemption.clause)
+        index, left = self._general_exceptions, {head: count for head, count in heads.items() if count}
+        return self._replace(
+            exemptions=updated(self.exemptions, new) if present else updated(self.exemptions, {}, new),
+            _exempted_heads=updated(self._exempted_heads, left, heads),
+            _general_exceptions=index.changed(added=general) if present else index.changed(removed=general),
+        )
 
-    def _ground_list(self) -> list[Clause]:
-        return [rule for rules in self.ground.values() for rule in rules]
+    def _with_rules(
+        self, ground: Mapping[Lit, list[Clause]], schematic: tuple[Clause, ...], new: list[Clause], gone: list[Clause]
+    ) -> Predicate:
+        strict = self._strict_rules + sum([rule.strict for rule in new]) - sum([rule.strict for rule in gone])
+        return self._replace(
+            ground=ground,
+            schematic=schematic,
+            has_rules=bool(ground or schematic),
+            has_strict_rules=strict > 0,
+            _strict_rules=strict,
+            _heads=None,
+            _index=None if self._index is None else self._index.changed(new, gone),
+        )
 
-    def _with_rules(self, ground: list[Clause], schematic: tuple[Clause, ...]) -> Predicate:
-        changed = self._replace(_heads=None)
-        changed.set_rules(ground, schematic)
-        return changed
-
-    def set_rules(self, ground: Iterable[Clause], schematic: tuple[Clause, ...] = ()) -> None:
-        """Fill in a predicate that nobody else holds yet."""
+    def set_rules(self, ground: Iterable[Clause]) -> None:
+        """Fill in the ground rules of a predicate that nobody else holds yet."""
         by_head: dict[Lit, list[Clause]] = {}
-        strict = any(rule.strict for rule in schematic) if schematic else False
+        strict = 0
         for rule in ground:
             by_head.setdefault(rule.head, []).append(rule)
-            strict = strict or rule.strict
-        self.ground, self.schematic = by_head, schematic
-        self.has_rules, self.has_strict_rules = bool(by_head or schematic), strict
+            strict += rule.strict
+        self.ground, self.has_rules = by_head, bool(by_head)
+        if strict:
+            self._strict_rules, self.has_strict_rules = strict, True
+
+
+class _Narrowed(Function):
+    """A function that gives nothing for goals of some sizes."""
+
+    def __init__(self, whole: Function, sizes: Collection[int]) -> None:
+        super().__init__(whole.function)
+        self._whole, self._sizes = whole, sizes
+
+    def select(self, goal: Goal) -> list[Lit]:
+        return [] if len(goal) in self._sizes else self._whole.select(goal)
 
 
 NOTHING = Predicate()

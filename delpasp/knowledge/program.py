@@ -2,113 +2,138 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
-from typing import Any, NamedTuple
+from itertools import chain, filterfalse
+from typing import Any
 
 from delpasp.errors import Place, ProgramError
+from delpasp.knowledge import lessons
+from delpasp.knowledge.agreements import Agreements
+from delpasp.knowledge.edits import Edits
 from delpasp.knowledge.facts import Block
-from delpasp.knowledge.outline import Outline
-from delpasp.knowledge.overlay import Overlay
-from delpasp.knowledge.policy import Policy, Preferences, Setting
+from delpasp.knowledge.outline import Outline, written_literals
+from delpasp.knowledge.overlay import updated
 from delpasp.knowledge.predicate import Predicate
+from delpasp.knowledge.preferences import Preferences
+from delpasp.knowledge.settings import Settings
+from delpasp.knowledge.text import ProgramText, identity
 from delpasp.knowledge.values import Function
-from delpasp.knowledge.written import Written
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Criteria, Exemption, Guard, Prefer, Priority, Statement
+from delpasp.language.directives import Agreed, Exemption, Phrase, Prefer, Statement
+from delpasp.language.operators import AGGREGATES, COMPUTED, is_operation
 from delpasp.language.source import Span, place_of
-from delpasp.language.spelling import is_operation
-from delpasp.language.terms import BUILT_INS, Lit, Term, is_ground, opposite, subterms
+from delpasp.language.terms import Lit, Term, is_ground, opposite, subterms
 from delpasp.limits import check_time
 
 Placed = tuple[Statement, Span | None]
 
 
-class Edit(NamedTuple):
-    """One link in the history that turns the source text into the saved text."""
-
-    earlier: Edit | None
-    added: Sequence[Statement]
-    cut: Sequence[Statement]
-    note: str
-
-
 class Program:
     """Clauses by predicate, and the directives. Whether the strict part is coherent is the grounder's to check."""
 
-    def __init__(self, written: Written, functions: Mapping[str, Callable[..., Any]], errors: list[ProgramError]):
-        self.written = written
+    def __init__(
+        self,
+        text: ProgramText,
+        functions: Mapping[str, Callable[..., Any]],
+        errors: list[ProgramError],
+        excused: Collection[str] = (),
+    ) -> None:
+        """What is wrong with the directives goes into `errors`. `excused` are the labels of unreadable rules."""
+        self.text = text
         self.functions = {name: Function(function) for name, function in functions.items()}
-        self.history: Edit | None = None
-        self.policy = Policy()
+        self.files: tuple[str, ...] = tuple([file.path for file in text.files if file.path])
+        """The real path of every file that it names or was read from. No output may replace one."""
+        self.edits = Edits()
+        self.settings = Settings()
         self.preferences = Preferences()
-        computed = {name: written.predicate(name).with_function(f) for name, f in self.functions.items()}
-        self._edited: Overlay[str, Predicate] = Overlay(computed)
-        self._outlined = dict.fromkeys([*written.parsed, *written.shelf.strict])
-        labelled = [clause for clauses in written.parsed.values() for clause in clauses if clause.label]
-        labelled.sort(key=lambda clause: clause.span.start if clause.span else 0)
-        self._apply_directives(written.directives, (), labelled, errors)
+        self.agreements = Agreements()
+        self._edited: Mapping[str, Predicate] = {
+            name: text.predicate(name).with_function(function) for name, function in self.functions.items()
+        }
+        self._outlined: Mapping[str, None] = dict.fromkeys(text.names_to_outline())
+        self._narrowed: set[str] = set()
+        self._apply_directives(text.directives, (), text.labelled, errors, excused)
+
+    # OLD names, which go once nothing uses them.
+    @property
+    def policy(self) -> Settings:
+        return self.settings
+
+    @property
+    def written(self) -> ProgramText:
+        return self.text
+
+    @property
+    def name(self) -> str:
+        """The name under which clients record what they learn from it."""
+        stem = os.path.splitext(os.path.basename(self.text.source.name))[0].removeprefix("example:")
+        return self.settings.agent_name or (self.text.main.path and stem) or "expert"
 
     def predicate(self, name: str) -> Predicate:
-        return self._edited.get(name) or self.written.predicate(name)
+        return self._edited.get(name) or self.text.predicate(name)
 
     def heads(self, name: str) -> bool:
         """Whether the name may head a clause. This reads nothing."""
-        return name in self.written or self._edited.get(name) is not None
+        return name in self.text or name in self._edited
 
     def names(self) -> Iterable[str]:
         """Every signed name that may head a clause."""
-        shelf = self.written.shelf
-        return dict.fromkeys([*shelf.facts, *shelf.rules, *self.written.parsed, *self._edited])
+        return dict.fromkeys(chain(self._ordered(self.text.names()), self._edited))
 
     def names_with_facts(self) -> Iterable[str]:
         """At least the names that have a ground fact."""
-        return dict.fromkeys([*self.written.shelf.facts, *self.written.parsed, *self._edited])
+        return dict.fromkeys(chain(self._ordered(self.text.names_with_facts()), self._edited))
 
     def predicates(self) -> Iterator[Predicate]:
         for name in self.names():
             check_time()
             yield self.predicate(name)
 
+    def rules(self) -> Iterator[Clause]:
+        """Every clause that is not a ground fact."""
+        for name in dict.fromkeys(chain(self._ordered(self.text.names_with_rules()), self._edited)):
+            check_time()
+            yield from self.predicate(name).rules()
+
     def edited_predicates(self) -> Iterator[Predicate]:
         """Those that may differ from the text, by a table or a change."""
-        return map(self.predicate, self._edited)
+        return iter(self._edited.values())
+
+    def table_blocks(self) -> Iterator[tuple[str, Block]]:
+        """The facts of each table, and their signed name."""
+        return ((name, block) for name, one in self._edited.items() for block in one.blocks if block.table)
+
+    def phrases(self, name: str) -> Sequence[Phrase]:
+        """Those for literals with this signed name, in order."""
+        return self.settings.phrases_by_name.get(name, ())
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without what is only cached, and with the history as a list, which pickle need not recurse into."""
-        state = {name: value for name, value in vars(self).items() if name not in ("outline", "mentioned", "terms")}
-        return state | {"history": [edit[1:] for edit in self.edits()]}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, history=None)
-        for edit in state["history"]:
-            self.history = Edit(self.history, *edit)
-
-    def edits(self) -> list[Edit]:
-        edits, last = [], self.history
-        while last:
-            edits.append(last)
-            last = last.earlier
-        return edits[::-1]
+        """Without what is only cached."""
+        return {name: value for name, value in vars(self).items() if name not in ("outline", "mentioned", "terms")}
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(map(self.predicate, self._outlined), self.written.shelf.assumed)
+        return Outline(map(self.predicate, self._outlined), self.text.assumed())
 
     @cached_property
     def mentioned(self) -> set[tuple[str, int]]:
         """The name and arity of each predicate that a rule mentions."""
-        names = [*self.written.shelf.rules, *self.written.parsed, *self._edited]
-        rules = (rule for name in names for rule in self.predicate(name).rules())
-        return {signature(lit) for rule in rules for lit in rule.literals if lit[0] not in BUILT_INS}
+        return {
+            signature(lit)
+            for rule in self.rules()
+            for lit in written_literals(rule)
+            if lit[0] and lit[0] not in COMPUTED
+        }
 
     @cached_property
     def terms(self) -> dict[Term, None]:
         """Every ground term of the clauses and tables, at any depth."""
-        facts = (fact for predicate in self.predicates() for fact in predicate.stored_facts())
-        rules = (rule for predicate in self.predicates() for rule in predicate.rules())
-        return terms_in(chain(facts, (literal for rule in rules for literal in rule.literals)))
+        facts = (
+            fact for name in self.names() if name not in AGGREGATES for fact in self.predicate(name).stored_facts()
+        )
+        return terms_in(chain(facts, (literal for rule in self.rules() for literal in written_literals(rule))))
 
     def mentions(self, literal: Lit) -> bool:
         """Whether the literal's predicate, with its arity, appears anywhere in the program or its tables."""
@@ -122,19 +147,30 @@ class Program:
         return signature(literal) in self.mentioned
 
     def sources(self, clause: Clause) -> list[Clause]:
-        """The stored clauses of which the ground clause is an instance, whether or not it is excepted."""
+        """The stored clauses of which the clause is an instance, whether or not it is excepted."""
         predicate = self.predicate(clause.head[0])
-        found = [rule for rule in predicate.ground.get(clause.head, ()) if rule == clause]
-        if clause.is_fact and predicate.stores(clause.head):
-            found.append(clause)
-        return found + [rule for rule in predicate.schematic if rule.covers(clause)]
+        is_stored = clause.is_ground_fact and predicate.stores(clause.head)
+        return [clause, *predicate.covering(clause)] if is_stored else predicate.covering(clause)
 
     def holds(self, clause: Clause) -> bool:
-        """Whether the ground clause is an instance of a stored one, and is not excepted."""
+        """Whether the clause is an instance of a stored one, and is not excepted."""
         return bool(self.sources(clause)) and not self.predicate(clause.head[0]).excepts(clause)
 
+    def has(self, statement: Statement) -> bool:
+        """Whether it holds a clause, or has a directive."""
+        if isinstance(statement, Clause):
+            return self.holds(statement)
+        if isinstance(statement, Prefer):
+            known = self.preferences.between(statement.first, statement.second)
+            return known is not None and known[0].winner == statement.winner
+        if isinstance(statement, Exemption):
+            return statement in self.predicate(statement.clause.head[0]).exemptions
+        if isinstance(statement, Agreed):
+            return statement in self.agreements.about(statement.literal)
+        return statement in self.settings
+
     def place(self, clause: Clause) -> Place | None:
-        """The line or row that a ground clause comes from. What was learned in a session has none."""
+        """The line or row that a ground clause comes from. What was learned in a session has none until it is saved."""
         for source in self.sources(clause):
             if source is not clause or not clause.is_fact or clause.span:
                 return place_of(source.span)
@@ -142,13 +178,54 @@ class Program:
                 origin = block.rows[clause.head]
                 if block.table:
                     return Place(block.table.name, origin)
-                for span in [origin] if origin else self.written.shelf.find_fact(clause.head):
+                for span in [origin] if origin else self.text.spans(clause):
                     return span.place
         return None
 
+    def citation(self, clause: Clause) -> str:
+        """The comment above the rule of which the clause is an instance, or the empty text."""
+        comment = next((source.span.comment for source in self.sources(clause) if source.span), "")
+        return "" if comment and lessons.is_heading(comment) else comment
+
+    def learned_from(self, statement: Statement) -> str | None:
+        """The expert that a directive, a clause, or the rule of which the clause is an instance was learned from."""
+        for stored in self.sources(statement)[:1] if isinstance(statement, Clause) else [statement]:
+            if additions := self.edits.added.get(identity(stored)):
+                return lessons.expert_of(additions[0].note)
+            if self.text.has_lessons and identity(stored) not in self.edits.cut:
+                for span in self.text.spans(stored):
+                    return (file := self.text.file_of(span)) and file.expert_at(span.start)
+        return None
+
+    def changes_since(self, earlier: Program) -> tuple[list[Statement], list[Statement]]:
+        """The statements that it has gained since an earlier version, and those that it has lost."""
+        return self.edits.since(earlier.edits)
+
     def with_table(self, name: str, block: Block) -> Program:
+        program = self.with_files([block.table.file] if block.table and block.table.file else [])
+        program._edited = updated(self._edited, {name: self.predicate(name).with_block(block)})
+        return program
+
+    def without(self, signatures: Collection[tuple[str, int]]) -> Program:
+        """The program less all that it has for these predicates, of either sign. It is for reasoning, not saving."""
+        arities: dict[str, list[int]] = {}
+        for name, arity in sorted(signatures):
+            for sign in ("", "~"):
+                arities.setdefault(sign + name, []).append(arity)
+        program = self._successor(same_rules=False)
+        narrowed = {name: self.predicate(name).without_arities(some) for name, some in arities.items()}
+        program._edited = {name: one for name, one in self._edited.items() if name not in narrowed} | narrowed
+        program._narrowed = {*self._narrowed, *narrowed}
+        program._outlined = dict.fromkeys([*program._ordered(self._outlined), *narrowed])
+        return program
+
+    def _ordered(self, names: Iterable[str]) -> Iterable[str]:
+        """Where a name that `without` has narrowed stands must not tell what it had, so those come from `_edited`."""
+        return filterfalse(self._narrowed.__contains__, names) if self._narrowed else names
+
+    def with_files(self, paths: Iterable[str]) -> Program:
         program = self._successor(same_rules=True)
-        program._edited = self._edited.updated({name: self.predicate(name).with_block(block)})
+        program.files = tuple(dict.fromkeys([*self.files, *map(os.path.realpath, paths)]))
         return program
 
     def changed(self, added: Sequence[Placed] = (), cut: Sequence[Statement] = (), note: str = "") -> Program:
@@ -156,10 +233,12 @@ class Program:
         new = [statement for statement, _ in added]
         clauses = [one for one in (*new, *cut) if isinstance(one, Clause)]
         rules = [clause for clause in clauses if not clause.is_ground_fact]
-        program = self._successor(same_rules=not rules)
-        program.history = Edit(self.history, new, cut, note)
-        if rules:
-            program._outlined = self._outlined | {rule.head[0]: None for rule in rules}
+        ruled = {rule.head[0]: None for rule in rules}
+        program = self._successor(same_rules=not ruled)
+        if ruled and "outline" in vars(self) and (outline := self.outline.after(rules)):
+            program.outline = outline
+        program.edits = self.edits.changed(new, cut, note, self.text)
+        program._outlined = updated(self._outlined, ruled)
         edited = {clause.head[0]: self.predicate(clause.head[0]) for clause in clauses}
         for statement in cut:
             if isinstance(statement, Clause):
@@ -170,13 +249,13 @@ class Program:
                 by_name.setdefault(statement.head[0], []).append(statement)
         for name, group in by_name.items():
             edited[name] = edited[name].with_clauses(group)
-        program._edited = self._edited.updated(edited)
+        program._edited = updated(self._edited, edited)
         labelled = [one for one in new if isinstance(one, Clause) and one.label]
-        if labelled or len(clauses) < len(new) + len(cut) or (cut and self.policy.labelled):
+        if labelled or len(clauses) < len(new) + len(cut) or (cut and self.settings.labels):
             errors: list[ProgramError] = []
             program._apply_directives(added, cut, labelled, errors)
-            for error in chain(errors, () if program.policy is self.policy else program.policy.errors()):
-                raise error
+            if errors:
+                raise errors[0]
         return program
 
     def _successor(self, same_rules: bool) -> Program:
@@ -189,32 +268,34 @@ class Program:
         return program
 
     def _apply_directives(
-        self, added: Sequence[Placed], cut: Sequence[Statement], labelled: list[Clause], errors: list[ProgramError]
+        self,
+        added: Sequence[Placed],
+        cut: Sequence[Statement],
+        labelled: Sequence[Clause],
+        errors: list[ProgramError],
+        excused: Collection[str] = (),
     ) -> None:
         for present, statements in ((False, cut), (True, [statement for statement, _ in added])):
             by_name: dict[str, list[Exemption]] = {}
             for statement in statements:
                 if isinstance(statement, Exemption):
                     by_name.setdefault(statement.clause.head[0], []).append(statement)
-            if by_name:
-                changed = {name: self.predicate(name).with_exemptions(ones, present) for name, ones in by_name.items()}
-                self._edited = self._edited.updated(changed)
+            changed = {name: self.predicate(name).with_exemptions(ones, present) for name, ones in by_name.items()}
+            self._edited = updated(self._edited, changed)
         preferred = [(one, span) for one, span in added if isinstance(one, Prefer)]
-        dropped = [one for one in cut if isinstance(one, Prefer)]
-        if preferred or dropped:
-            self.preferences = self.preferences.changed(preferred, dropped, errors)
-        settings: dict[Setting, Span | None] = {
-            one: span for one, span in added if isinstance(one, Priority | Guard | Criteria)
-        }
-        policy = self.policy
-        if (
-            settings
-            or labelled
-            or any(one in policy.settings or (isinstance(one, Clause) and one in policy.labelled) for one in cut)
-        ):
-            gone = set(cut)
-            kept = {one: span for one, span in policy.settings.items() if one not in gone}
-            self.policy = Policy([*(one for one in policy.labelled if one not in gone), *labelled], kept | settings)
+        unpreferred = [one for one in cut if isinstance(one, Prefer)]
+        if preferred or unpreferred:
+            self.preferences = self.preferences.changed(preferred, unpreferred, errors)
+        agreed = [one for one, _ in added if isinstance(one, Agreed)]
+        ended = [one for one in cut if isinstance(one, Agreed)]
+        if agreed or ended:
+            self.agreements = self.agreements.changed(agreed, ended)
+        new = [(one, span) for one, span in added if not isinstance(one, Clause | Exemption | Prefer | Agreed)]
+        gone = [
+            one for one in cut if (self.settings.labels_of(one) if isinstance(one, Clause) else one in self.settings)
+        ]
+        if labelled or new or gone:
+            self.settings = self.settings.changed(labelled, new, gone, errors, excused)
 
 
 def signature(literal: Lit) -> tuple[str, int]:

@@ -16,7 +16,7 @@ def learned(text, **options):
     return delpasp.consult(delpasp.parse(text, **options), EXPERT, "slippery").client.to_text()
 
 
-LESSON = "\n% Learned from an expert, about slippery\nwet.\nslippery -< wet.\n"
+LESSON = "\n% Learned from an expert, about slippery\nwet.\nslippery -< wet.\n\n"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,212 @@
+"""A program's files, from which each predicate is read when it is first needed."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+from delpasp.errors import Notice
+from delpasp.knowledge.facts import Block
+from delpasp.knowledge.lessons import Lesson, lessons_in
+from delpasp.knowledge.predicate import NOTHING, Predicate
+from delpasp.language.bulk import Shelf
+from delpasp.language.clauses import Clause
+from delpasp.language.directives import AgentName, Directive, Drop, Include, Prefer, Statement
+from delpasp.language.source import Span
+from delpasp.language.terms import Lit
+
+
+def identity(statement: Statement) -> Hashable:
+    """What cutting goes by. A `#prefer` stands for any about the same two arguments."""
+    return statement.pair if isinstance(statement, Prefer) else statement
+
+
+class ProgramFile:
+    """The statements of one file, or of a text that came from no file."""
+
+    def __init__(
+        self, shelf: Shelf, statements: Iterable[tuple[Statement, Span]], path: str | None, folder: str | None
+    ) -> None:
+        self.shelf, self.source = shelf, shelf.source
+        self.path = path
+        """Its real path."""
+        self.folder = folder
+        """The absolute path of the folder in which the files that it names are looked for. None if it may name none."""
+        self.parsed: dict[str, list[Clause]] = {}
+        """The clauses that are not plain, by the names in their heads."""
+        self.labelled: list[Clause] = []
+        self.directives: list[tuple[Directive, Span]] = []
+        self.dropped: dict[Hashable, Span] = {}
+        """The identities of the statements that its `#drop`s leave out of the files that were read before it."""
+        self._dropped_clauses: dict[str, list[Clause]] = {}
+        for statement, span in statements:
+            if isinstance(statement, Clause):
+                self.parsed.setdefault(statement.head[0], []).append(statement)
+                if statement.label:
+                    self.labelled.append(statement)
+                continue
+            self.directives.append((statement, span))
+            if isinstance(statement, Drop):
+                self.dropped[identity(dropped := statement.statement)] = span
+                if isinstance(dropped, Clause):
+                    self._dropped_clauses.setdefault(dropped.head[0], []).append(dropped)
+
+    def names(self) -> Iterator[str]:
+        return chain(self.shelf.facts, self.shelf.rules, self.parsed, self._dropped_clauses)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.shelf.rules or name in self.shelf.facts or name in self.parsed
+
+    def read(self, name: str, earlier: Predicate) -> Predicate:
+        """A predicate of the files that were read before, with what this one says about it."""
+        for clause in self._dropped_clauses.get(name, ()):
+            earlier = earlier.without(clause)
+        rules = self.shelf.read_rules(name) if name in self.shelf.rules else []
+        if earlier is NOTHING:
+            predicate = Predicate()
+            predicate.set_rules(rules)
+        else:
+            predicate = earlier.with_clauses(rules)
+        if name in self.shelf.facts:
+            predicate = predicate.with_block(Block(self.shelf.read_facts(name)))
+        return predicate.with_clauses(self.parsed[name]) if name in self.parsed else predicate
+
+    def spans_of_fact(self, fact: Lit) -> list[Span]:
+        return [*self.shelf.find_fact(fact), *self._parsed_facts.get(fact, ())]
+
+    @cached_property
+    def _parsed_facts(self) -> dict[Lit, list[Span]]:
+        spans: dict[Lit, list[Span]] = {}
+        for clause in chain.from_iterable(self.parsed.values()):
+            if clause.is_fact and clause.span:
+                spans.setdefault(clause.head, []).append(clause.span)
+        return spans
+
+    @cached_property
+    def lessons(self) -> list[Lesson]:
+        return lessons_in(self.source.text)
+
+    def expert_at(self, offset: int) -> str | None:
+        """The expert that the statement at this offset was learned from."""
+        before = bisect(self.lessons, offset, key=lambda lesson: lesson.start)
+        return self.lessons[before - 1].expert if before and offset < self.lessons[before - 1].end else None
+
+
+class ProgramText:
+    """The statements of all the files. Every version of a program shares it."""
+
+    def __init__(self, files: Sequence[ProgramFile], listed: Sequence[str] = (), is_included: bool = False) -> None:
+        self.files = files
+        """Each comes after those that it includes, so the main one is last."""
+        self.listed = listed
+        """The real paths of the files that were loaded together with the main one, though it does not include them."""
+        self.is_included = is_included
+        """Whether one of the files includes the main one."""
+        self.main, self.source = files[-1], files[-1].source
+        self.directives: list[tuple[Directive, Span]] = []
+        self.labelled: list[Clause] = []
+        self._read: dict[str, Predicate] = {}
+        self._holders: dict[str, list[ProgramFile]] = {}
+        """The files that say something about each name. A program in one file has no need of this."""
+        for file in files:
+            if file.dropped:
+                self.directives = [one for one in self.directives if identity(one[0]) not in file.dropped]
+                self.labelled = [clause for clause in self.labelled if clause not in file.dropped]
+            if self.directives and any(isinstance(one, AgentName) for one, _ in file.directives):
+                self.directives = [one for one in self.directives if not isinstance(one[0], AgentName)]
+            self.directives += file.directives
+            self.labelled += file.labelled
+            for name in dict.fromkeys(file.names()) if len(files) > 1 else ():
+                self._holders.setdefault(name, []).append(file)
+
+    def __contains__(self, name: str) -> bool:
+        return name in (self._holders or self.main)
+
+    def names(self) -> Iterator[str]:
+        """Every signed name that may head a clause. Here and below, one may come twice."""
+        return chain.from_iterable(file.names() for file in self.files)
+
+    def names_with_facts(self) -> Iterator[str]:
+        return chain.from_iterable(chain(file.shelf.facts, file.parsed) for file in self.files)
+
+    def names_with_many_facts(self) -> Iterator[str]:
+        return (name for file in self.files for name, runs in file.shelf.facts.items() if len(runs) > 1)
+
+    def names_with_rules(self) -> Iterator[str]:
+        return chain.from_iterable(chain(file.shelf.rules, file.parsed) for file in self.files)
+
+    def names_to_outline(self) -> Iterator[str]:
+        """Those that may head a strict rule, or a rule that needs grounding."""
+        return chain.from_iterable(chain(file.parsed, file.shelf.strict) for file in self.files)
+
+    def assumed(self) -> Iterator[str]:
+        """The names under `not` in the other rules."""
+        return chain.from_iterable(file.shelf.assumed for file in self.files)
+
+    def predicate(self, name: str) -> Predicate:
+        predicate = self._read.get(name)
+        if predicate is None:
+            if name not in self:
+                return NOTHING
+            predicate = NOTHING
+            for file in self._holders.get(name, self.files):
+                predicate = file.read(name, predicate)
+            self._read[name] = predicate
+        return predicate
+
+    def has(self, statement: Statement) -> bool:
+        if isinstance(statement, Clause) and statement.is_ground_fact:
+            return bool(self.predicate(statement.head[0]).blocks_with(statement.head))
+        return bool(self.spans(statement))
+
+    def spans(self, statement: Statement) -> list[Span]:
+        """Every place where a statement with this identity stands, and is not dropped."""
+        if not isinstance(statement, Clause):
+            return self._directive_spans.get(identity(statement), [])
+        if not statement.is_ground_fact:
+            return [rule.span for rule in self.predicate(statement.head[0]).written(statement) if rule.span]
+        spans: list[Span] = []
+        for file in reversed(self._holders.get(statement.head[0], self.files)):
+            spans += file.spans_of_fact(statement.head)
+            if file.dropped and statement in file.dropped:
+                break
+        return spans
+
+    @cached_property
+    def _directive_spans(self) -> dict[Hashable, list[Span]]:
+        spans: dict[Hashable, list[Span]] = {}
+        for directive, span in self.directives:
+            spans.setdefault(identity(directive), []).append(span)
+        return spans
+
+    def unused_drops(self) -> Iterator[Notice]:
+        """Once an included statement is reworded, the `#drop` that left it out no longer does."""
+        for number, file in enumerate(self.files):
+            drops = [(one.statement, span) for one, span in file.directives if isinstance(one, Drop)] if number else []
+            earlier = ProgramText(self.files[:number]) if drops else self
+            for statement, span in drops:
+                if not isinstance(statement, Include) and not earlier.has(statement):
+                    yield Notice(f"no included file has `{statement}`, so this drops nothing", span.place)
+
+    def labels_of(self, clause: Clause) -> Collection[str | None]:
+        return self._labels.get(clause, ()) if self.labelled else ()
+
+    @cached_property
+    def _labels(self) -> dict[Clause, set[str | None]]:
+        labels: dict[Clause, set[str | None]] = {}
+        for clause in self.labelled:
+            labels.setdefault(clause, set()).add(clause.label)
+        return labels
+
+    @cached_property
+    def has_lessons(self) -> bool:
+        return any(file.lessons for file in self.files)
+
+    def file_of(self, span: Span | None) -> ProgramFile | None:
+        return self._by_source.get(span.source) if span else None
+
+    @cached_property
+    def _by_source(self) -> dict[object, ProgramFile]:
+        return {file.source: file for file in self.files}
