@@ -85,7 +85,7 @@ class ArgumentProblem:
 
 
 class ArgumentSolver:
-    """A problem that stays open, so that each search can rule out regions of its own and ask again."""
+    """A problem that stays open, so that each scan can rule out regions of its own and ask again."""
 
     def __init__(self, problem: ArgumentProblem, smallest: bool = False) -> None:
         self._problem = problem
@@ -96,15 +96,15 @@ class ArgumentSolver:
         self._known = 0
 
     def derivations(
-        self, known: Sequence[frozenset[int]], search: object, regions: Sequence[Region], limit: int
+        self, known: Sequence[frozenset[int]], scan: object, regions: Sequence[Region], limit: int
     ) -> list[frozenset[int]]:
-        """Derivations that contain no known argument and lie in none of the search's regions. Both lists only grow."""
+        """Derivations that contain no known argument and lie in none of the scan's regions. Both lists only grow."""
         combinations = [self._combination(Region(rules), None) for rules in known[self._known :]]
         self._known = len(known)
         assumptions = []
         if regions:
-            guard, done = self._guards.get(search) or (self._solver.new_guard(), 0)
-            self._guards[search] = guard, len(regions)
+            guard, done = self._guards.get(scan) or (self._solver.new_guard(), 0)
+            self._guards[scan] = guard, len(regions)
             combinations += [self._combination(region, guard) for region in regions[done:]]
             assumptions = [guard, *(-other for other, _ in self._guards.values() if other != guard)]
         elif self._guards:
@@ -131,7 +131,7 @@ def attackers(cone: Cone, point: Iterable[int], candidates: Sequence[int], rules
     return [one for one in candidates if literals[one] in found]
 
 
-class Derivation(NamedTuple):
+class Side(NamedTuple):
     """One side of a comparison: a claim, and (rule, head, body) for the defeasible and strict rules that lead to it."""
 
     claim: int
@@ -139,7 +139,7 @@ class Derivation(NamedTuple):
     strict: Sequence[tuple[int, int, Collection[int]]]
 
 
-def counter_example(a: Derivation, candidates: Iterable[int], b: Derivation) -> list[int] | None:
+def counter_example(a: Side, candidates: Iterable[int], b: Side) -> list[int] | None:
     """`specificity.lp`: candidates that activate `a` and not `b`, or None if `a` is at least as specific."""
     literals, numbers = Numbering(), Numbering()
     facts = [f"candidate({literals[one]})." for one in candidates]

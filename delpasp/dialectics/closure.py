@@ -1,4 +1,8 @@
-"""closure(R), and coherence."""
+"""closure(R), and coherence.
+
+closure(R) is all that forward chaining derives from Π and the defeasible rules R. R is coherent if its closure holds no
+complementary pair, and no L for which a rule of R says `not L`.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,7 @@ from collections.abc import Iterable
 from delpasp.grounding.cone import Cone
 
 PREMISE = -1
+"""Stands in place of a rule, for a literal that is taken as given."""
 
 
 class Closure:
@@ -48,17 +53,11 @@ class Closure:
     def spread(self, new: list[tuple[int, int]]) -> frozenset[int] | None:
         """The same for literals, each with its rule or PREMISE."""
         cone, held = self._cone, self.held
-        for literal, rule in new:
-            if literal in held:
-                continue
-            held[literal] = rule
+        for literal in cone.forward(new, held):
             if literal ^ 1 in held or cone.is_strict_truth[literal ^ 1]:
                 return self._blame([literal, literal ^ 1], [])
             if literal in self.assumed:
                 return self._blame([literal], [self.assumed[literal]])
-            for strict in cone.uses[literal]:
-                if all(part in held for part in cone.needs[strict]):
-                    new.append((cone.head[strict], strict))
         return None
 
     def _blame(self, literals: list[int], rules: list[int]) -> frozenset[int]:

@@ -1,16 +1,24 @@
-"""Disagreement, the points at which one argument attacks another, and defeat."""
+"""Disagreement, the points at which one argument attacks another, and defeat.
+
+This module judges one pair of arguments at a time. `encodings/defeats.lp` has clingo judge a whole dispute at once.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from delpasp.asp.problems import attackers
 from delpasp.dialectics.arguments import Arg, Arguments
 from delpasp.dialectics.closure import PREMISE, Closure
 from delpasp.dialectics.criteria import Comparison
+from delpasp.grounding.cone import Cone
 from delpasp.grounding.memo import Memo
-from delpasp.limits import check_time
+
+
+def disagreement(cone: Cone, first: int, second: int) -> Closure | None:
+    """Two literals disagree if Π with both derives a complementary pair. Gives the closure in which it does."""
+    closure = Closure(cone)
+    return None if closure.spread([(first, PREMISE), (second, PREMISE)]) is None else closure
 
 
 class Defeat(NamedTuple):
@@ -26,58 +34,19 @@ class Defeat(NamedTuple):
 
 
 class Defeats:
-    def __init__(self, arguments: Arguments, comparison: Comparison) -> None:
-        self._arguments = arguments
-        self._cone = arguments.cone
-        self._comparison = comparison
-        self.disagreeing: Memo[int, list[int]] = Memo(self._disagreeing)
-        """For the claim of an argument, the derivable literals with which it and Π give a complementary pair."""
+    def __init__(self, arguments: Arguments, comparison: Comparison, disagreeing: Callable[[int], Iterable[int]]):
+        """`disagreeing` gives, for the claim of an argument, the claims of arguments that disagree with it."""
+        self._arguments, self._comparison, self.disagreeing = arguments, comparison, disagreeing
         by_rules = Memo(self._attacks)
         self.attacks: Memo[Arg, dict[int, list[int]]] = Memo(lambda target: by_rules[target.rules])
         """For an argument, each claim that could attack it, and the claims of the points where it would."""
 
-    def _disagreeing(self, claim: int) -> list[int]:
-        cone, derivable = self._cone, self._arguments.derivable
-        if not cone.uses[claim] and not any(
-            cone.strict[rule] for one in (claim, claim ^ 1) for rule in cone.rules[one]
-        ):
-            return [claim ^ 1] if derivable(claim ^ 1) else []
-        closure = Closure(cone)
-        closure.spread([(claim, PREMISE)])
-        follows = closure.held
-
-        def strict_rules(literal: int) -> list[int]:
-            return [] if literal in follows else [rule for rule in cone.rules[literal] if cone.strict[rule]]
-
-        found = dict.fromkeys(literal ^ 1 for literal in follows if not cone.is_strict_truth[literal ^ 1])
-        reached = [claim]
-        seen = {claim}
-        for literal in reached:
-            for head in (cone.head[rule] for rule in cone.uses[literal]):
-                if head not in seen:
-                    seen.add(head)
-                    reached.append(head)
-            if not (cone.is_strict_truth[literal ^ 1] or cone.rules[literal ^ 1]):
-                continue
-            rules = cone.backward(
-                [one for one in (literal, literal ^ 1) if not cone.is_strict_truth[one]], strict_rules
-            )
-            parts = dict.fromkeys(part for rule in rules for part in (cone.head[rule], *cone.needs[rule]))
-            parts.update({} if cone.is_strict_truth[literal ^ 1] else {literal ^ 1: None})
-            candidates = [part for part in parts if part not in follows and part not in found and derivable(part)]
-            if candidates:
-                check_time()
-                known = [part for part in (literal, *parts) if part in follows]
-                found.update(dict.fromkeys(attackers(cone, known, candidates, rules)))
-        return list(filter(derivable, found))
-
     def _attacks(self, rules: frozenset[int]) -> dict[int, list[int]]:
-        closure, cone = self._arguments.closures[rules], self._cone
+        closure = self._arguments.closures[rules]
         attacks: dict[int, list[int]] = {literal: [] for literal in closure.assumed}
         for point in closure.held:
-            if cone.rules[point ^ 1] or cone.uses[point]:
-                for claim in self.disagreeing[point]:
-                    attacks.setdefault(claim, []).append(point)
+            for claim in self.disagreeing(point):
+                attacks.setdefault(claim, []).append(point)
         return attacks
 
     def points(self, claim: int, target: Arg) -> Iterator[Arg]:
@@ -88,18 +57,8 @@ class Defeats:
     def denies_assumption(self, claim: int, target: Arg) -> bool:
         return claim in self._arguments.closures[target.rules].assumed
 
-    def defeat(self, attacker: Arg, target: Arg) -> Defeat | None:
-        """Proper if the attacker denies an assumption or beats a point, and blocking if it only ties with one."""
-        return self.proper_defeat(attacker, target) or next(
-            (
-                Defeat(attacker, False, point)
-                for point in self.points(attacker.claim, target)
-                if not self._comparison.prefers(point, attacker)
-            ),
-            None,
-        )
-
     def proper_defeat(self, attacker: Arg, target: Arg) -> Defeat | None:
+        """The attacker denies an assumption of the target, or is preferred to some point."""
         if self.denies_assumption(attacker.claim, target):
             return Defeat(attacker, True, None)
         for point in self.points(attacker.claim, target):
@@ -107,8 +66,11 @@ class Defeats:
                 return Defeat(attacker, True, point)
         return None
 
-    def defeaters(self, target: Arg) -> Iterator[Defeat]:
-        for claim in self.attacks[target]:
-            for attacker in self._arguments.pools[claim]:
-                if defeat := self.defeat(attacker, target):
-                    yield defeat
+    def defeat(self, attacker: Arg, target: Arg) -> Defeat | None:
+        """A proper defeat, or else a blocking one: some point is not preferred to the attacker."""
+        if proper := self.proper_defeat(attacker, target):
+            return proper
+        for point in self.points(attacker.claim, target):
+            if not self._comparison.prefers(point, attacker):
+                return Defeat(attacker, False, point)
+        return None

@@ -164,7 +164,7 @@ class AnswerCache:
         query = None
         if is_costly or tables != self._tables:
             query = self._footprints.record(read)
-            kept = len(self._footprints) + _ARGUMENT_WEIGHT * len(arena.arguments.closures)
+            kept = len(self._footprints) + _ARGUMENT_WEIGHT * len(arena.pools.closures)
             self._largest, self._kept, self._tables = max(self._largest, kept - self._kept), kept, tables
             if kept > _MAX_KEPT + 2 * self._largest:
                 self._forget_everything()

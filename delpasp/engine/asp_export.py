@@ -27,14 +27,14 @@ _HEADER = f"""\
 
 
 def to_asp(arena: Arena, claims: Sequence[int]) -> str:
-    cone, arguments = arena.cone, arena.arguments
+    cone, supports = arena.cone, arena.supports
     literals: Memo[int, str] = Memo(lambda literal: _string(cone.literal(literal)))
     names: Memo[int, str] = Memo(lambda rule: _string(cone.clause(rule)))
     strict = [claim for claim in claims if cone.is_strict_truth[claim]]
-    argued = [claim for claim in claims if not cone.is_strict_truth[claim] and arguments.derivable(claim)]
-    rules = cone.backward(argued, arguments.viable.__getitem__)
+    argued = [claim for claim in claims if not cone.is_strict_truth[claim] and supports.derivable(claim)]
+    rules = cone.backward(argued, supports.viable.__getitem__)
     facts = [f"query({literals[claim]})." for claim in argued]
-    facts += argument_facts(cone, rules, arguments.consequences(rules), literals, names)
+    facts += argument_facts(cone, rules, cone.consequences(rules), literals, names)
     facts += [f"query({literals[claim]}). rule(given({literals[claim]}),{literals[claim]})." for claim in strict]
     return "\n".join([_HEADER, encoding("arguments"), encoding("minimal"), "% The ground program.", *facts, ""])
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from delpasp.dialectics.closure import PREMISE, Closure
+from delpasp.dialectics import defeat
+from delpasp.dialectics.closure import Closure
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.proofs import Usable, proof
 from delpasp.language.clauses import Argument, Clause
@@ -38,8 +39,9 @@ def _clash(cone: Cone, closure: Closure, clauses: list[Clause] | None) -> Clash 
 
 
 def disagreement(cone: Cone, first: Lit, second: Lit, usable: Usable) -> Clash | None:
-    claims, closure = [cone.number(first), cone.number(second)], Closure(cone)
-    if closure.spread([(claim, PREMISE) for claim in claims]) is None:
+    claims = [cone.number(first), cone.number(second)]
+    closure = defeat.disagreement(cone, *claims)
+    if closure is None:
         return None
     return _clash(cone, closure, proof(cone, closure.clash, premises=claims, usable=usable))
 
@@ -58,7 +60,7 @@ def incoherence(cone: Cone, arguments: Iterable[Argument], usable: Usable) -> Cl
 def incoherent_derivation(arena: Arena, literal: Lit) -> Clash | None:
     cone, closure = arena.cone, Closure(arena.cone)
     claim = cone.number(literal)
-    first_rule = cone.derive(arena.arguments.support(claim))
+    first_rule = cone.derive(arena.supports.support(claim))
     rules = [rule for rule in cone.backward([claim], lambda one: [first_rule[one]]) if not cone.strict[rule]]
     if closure.add(rules) is None:
         return None
@@ -68,7 +70,7 @@ def incoherent_derivation(arena: Arena, literal: Lit) -> Clash | None:
 def redundancy(arena: Arena, argument: Argument, usable: Usable) -> list[Clause] | None:
     cone = arena.cone
     rules = frozenset(_numbered(cone, argument.rules))
-    for claim, part in arena.arguments.within(cone.number(argument.claim), rules):
+    for claim, part in arena.pools.within(cone.number(argument.claim), rules):
         if part != rules and (clauses := proof(cone, [claim], part, usable=usable)) is not None:
             return [clause for clause in clauses if clause.strict]
     return None

@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.dialectics.answers import Answer
 from delpasp.dialectics.arguments import Arg
@@ -77,9 +77,6 @@ class Dispute:
         self._cone = self._arena.cone
         self._cursor = Cursor(self._arena)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._arena, name)
-
     @classmethod
     def for_any_query(cls, program: Program) -> Dispute:
         """Unbound variables also take stand-ins for the terms that a query could bring; see `generalised`."""
@@ -122,7 +119,7 @@ class Dispute:
     def derivable(self, pattern: Lit) -> Iterator[Lit]:
         """The instances of a literal that some rules derive, coherently or not, unless Π refutes those rules."""
         for literal in [pattern] if is_ground(pattern) else self._cone.grounder.derivable(pattern):
-            if self.is_strict(literal) or self._arena.arguments.derivable(self._cone.number(literal)):
+            if self.is_strict(literal) or self._arena.supports.derivable(self._cone.number(literal)):
                 yield literal
 
     def universe(self) -> Collection[Term]:
@@ -137,7 +134,7 @@ class Dispute:
 
     def arguments_for(self, claim: Lit) -> Iterator[Argument]:
         """Each is found when it is asked for."""
-        return map(self._arena.shown.__getitem__, self._arena.arguments.pools[self._cone.number(claim)])
+        return map(self._arena.shown.__getitem__, self._arena.pools.of[self._cone.number(claim)])
 
     def is_argument(self, argument: Argument) -> bool:
         return self._arena.found[argument] is not None
@@ -159,13 +156,13 @@ class Dispute:
 
     def evidence(self, test: str, argument: Argument) -> list[Evidence]:
         """What an argument rests on directly, as `specificity` or `more_specific` sees it."""
-        found = self._arg(argument)
-        return as_evidence(self._cone, found, self._arena.comparison.specificity(test).activations[found].evidence)
+        specificity, found = self._arena.specificity(test == "more_specific"), self._arg(argument)
+        return as_evidence(self._cone, found, specificity.activations[found].evidence)
 
     def counter_example(self, test: str, first: Argument, second: Argument) -> list[Evidence] | None:
         """Evidence that is enough for the first and not for the second. None if the first is at least as specific."""
-        specificity, a, b = self._arena.comparison.specificity(test), self._arg(first), self._arg(second)
-        parts = specificity.counter_example(specificity.activations[a], specificity.activations[b])
+        a = self._arg(first)
+        parts = self._arena.specificity(test == "more_specific").counter_example(a, self._arg(second))
         return None if parts is None else as_evidence(self._cone, a, parts)
 
     # Defeat

@@ -76,12 +76,12 @@ def defeat_graph(arena: Arena, claims: Sequence[int], limit: int) -> networkx.Di
         return numbers[argument]
 
     for claim in claims:
-        for argument in arena.arguments.pools[claim]:
+        for argument in arena.pools.of[claim]:
             number(argument)
     defeats = []
     for target in found:
         for claim in arena.defeats.attacks[target]:
-            for attacker in arena.arguments.pools[claim]:
+            for attacker in arena.pools.of[claim]:
                 count("attacks", 1, limit * _EACH)
                 if defeat := arena.defeats.defeat(attacker, target):
                     defeats.append((number(attacker), numbers[target], defeat))

@@ -15,13 +15,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from delpasp.asp.problems import Region
-from delpasp.dialectics.arguments import Arg, Search
+from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.defeat import Defeat
 from delpasp.dialectics.lines import Condition, Exclusion, Line, opening
 from delpasp.grounding.proofs import Usable, proof
 from delpasp.language.clauses import Argument, Clause
 from delpasp.limits import check_time
 from delpasp.search.arena import Arena
+from delpasp.search.pools import Scan
 
 _PATIENCE = 200
 """A survey gives up after so many failed attackers from claims whose arguments are too many to list."""
@@ -124,25 +125,25 @@ class Node:
         found: list[Node] = []
         rejected: list[Rejected] = []
         for claim in arena.defeats.attacks[self._move.attacker]:
-            search, failures = Search(arena.arguments.pools[claim]), 0
-            for attacker in search.candidates():
+            scan, failures = Scan(arena.pools.of[claim]), 0
+            for attacker in scan.candidates():
                 outcome, exclusion = self._cursor.attempt(self, attacker)
                 if isinstance(outcome, Node):
                     found.append(outcome)
                 else:
                     rejected.append(outcome)
-                    if not search.pool.is_complete:
+                    if not scan.pool.is_complete:
                         patience, failures = patience - 1, failures + 1
-                        if failures > samples and (region := self._failing_alike(search, attacker, exclusion)):
-                            search.rule_out(region)
+                        if failures > samples and (region := self._failing_alike(scan, attacker, exclusion)):
+                            scan.rule_out(region)
                             has_every_rejected = False
                 if len(found) > children or not patience:
                     return Survey(found, rejected, False, has_every_rejected)
         return Survey(found, rejected, True, has_every_rejected)
 
-    def _failing_alike(self, search: Search, attacker: Arg, exclusion: Exclusion | None) -> Region | None:
+    def _failing_alike(self, scan: Scan, attacker: Arg, exclusion: Exclusion | None) -> Region | None:
         if exclusion is None or exclusion.condition is Condition.BLOCKING:
-            return self._cursor.arena.learner.too_weak(search.pool, attacker, self._cursor.line_to(self))
+            return self._cursor.arena.learner.too_weak(scan.pool, attacker, self._cursor.line_to(self))
         return Region(exclusion.rules & attacker.rules) if exclusion.condition is Condition.DISCORDANT else None
 
 
@@ -190,11 +191,11 @@ class Cursor:
 
     def smallest_undefeated(self, parent: Node | None, claims: Iterable[int], usable: Usable) -> Iterator[Node]:
         def undefeated(claim: int) -> Iterator[Node]:
-            search = Search(self.arena.arguments.pools[claim])
+            scan = Scan(self.arena.pools.of[claim])
             if usable:
-                barred = (rule for rule in sorted(search.pool.defeasible) if not self._is_usable(rule, usable))
-                search.regions += [Region(frozenset([rule])) for rule in barred]
-            return self.nodes(parent, lambda line: self.arena.warrant.undefeated(line, search, by_size=True), True)
+                barred = (rule for rule in sorted(scan.pool.defeasible) if not self._is_usable(rule, usable))
+                scan.regions += [Region(frozenset([rule])) for rule in barred]
+            return self.nodes(parent, lambda line: self.arena.warrant.undefeated(line, scan, by_size=True), True)
 
         return heapq.merge(*map(undefeated, claims), key=lambda node: len(node._move.attacker.rules))
 

@@ -1,12 +1,12 @@
-"""The definitions put together for one program, up to the four answers."""
+"""The definitions and the search, put together for one program, up to the four answers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from delpasp.dialectics.answers import Answer
-from delpasp.dialectics.arguments import Arg, Arguments, Search
-from delpasp.dialectics.criteria import Comparison, Criterion, as_arg, as_argument
+from delpasp.dialectics.arguments import Arg, as_arg, as_argument
+from delpasp.dialectics.criteria import Comparison, Criterion
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line
 from delpasp.grounding.cone import Cone, Derivable
@@ -16,7 +16,11 @@ from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument
 from delpasp.language.terms import Lit, Term
-from delpasp.search.regions import Learner
+from delpasp.search.evidence import EvidenceFirst
+from delpasp.search.families import FamilyComparison
+from delpasp.search.opponents import opponents
+from delpasp.search.pools import Pools, Scan
+from delpasp.search.regions import RegionLearner
 from delpasp.search.warrant import Warrant
 
 Criteria = Sequence[str | Criterion] | None
@@ -32,12 +36,16 @@ class Arena:
     def __init__(
         self, program: Program, criteria: Criteria = None, terms: Iterable[Term] = (), reads: ReadLog | None = None
     ) -> None:
-        self.cone = Cone(Grounder(program, terms, reads))
-        self.arguments = Arguments(self.cone)
-        self.comparison = Comparison(self.cone, program.policy.criteria if criteria is None else criteria)
-        self.defeats = Defeats(self.arguments, self.comparison)
-        self.learner = Learner(self.arguments, self.comparison, self.defeats)
-        self.warrant = Warrant(self.arguments, self.defeats, self.learner)
+        self.cone = cone = Cone(Grounder(program, terms, reads))
+        self.pools = pools = Pools(cone)
+        self.supports = pools.supports
+        self.specificity = Memo[bool, EvidenceFirst](lambda tokens: EvidenceFirst(cone, tokens)).__getitem__
+        """That test, with tokens or without."""
+        self.comparison = Comparison(cone, program.policy.criteria if criteria is None else criteria, self.specificity)
+        disagreeing: Memo[int, list[int]] = Memo(lambda claim: opponents(pools.supports, claim))
+        self.defeats = Defeats(pools, self.comparison, disagreeing.__getitem__)
+        self.learner = RegionLearner(pools, FamilyComparison(self.comparison, self.specificity), self.defeats)
+        self.warrant = Warrant(pools, self.defeats, self.learner)
         self.shown: Memo[Arg, Argument] = Memo(self._show)
         """Each argument as users see it."""
         self.found: Memo[Argument, Arg | None] = Memo(self.find)
@@ -66,12 +74,12 @@ class Arena:
 
     def is_argued(self, claim: int) -> bool:
         """Whether there is an argument for the claim or against it."""
-        return any(any(self.arguments.pools[one]) for one in (claim, claim ^ 1))
+        return any(any(self.pools.of[one]) for one in (claim, claim ^ 1))
 
     def _uncontested_rules(self, literal: int) -> Sequence[int]:
         """Rules that nothing can attack. What they derive is warranted, whichever of its arguments one would pick."""
-        cone, derivable = self.cone, self.arguments.derivable
-        rules = self.arguments.usable(literal)
+        cone, derivable = self.cone, self.supports.derivable
+        rules = self.supports.usable(literal)
         if not rules or cone.uses[literal] or (cone.rules[literal ^ 1] and derivable(literal ^ 1)):
             return ()
         return [rule for rule in rules if not (cone.assumed[rule] and any(map(derivable, cone.assumed[rule])))]
@@ -81,11 +89,14 @@ class Arena:
 
     def extensions(self, line: Line) -> Iterator[Defeat]:
         """The children of the line's last argument. The line must be as it was whenever the next is asked for."""
-        return (defeat for defeat in self.defeats.defeaters(line.last) if not line.excludes(defeat))
+        target = line.last
+        attackers = (attacker for claim in self.defeats.attacks[target] for attacker in self.pools.of[claim])
+        defeats = (self.defeats.defeat(attacker, target) for attacker in attackers)
+        return (defeat for defeat in defeats if defeat and not line.excludes(defeat))
 
     def undefeated(self, line: Line, claim: int, by_size: bool = False) -> Iterator[Defeat]:
         """The arguments for a claim that extend the line, or start an empty one, and are marked U there."""
-        return self.warrant.undefeated(line, Search(self.arguments.pools[claim]), by_size)
+        return self.warrant.undefeated(line, Scan(self.pools.of[claim]), by_size)
 
     def deniers(self, line: Line) -> Iterator[Defeat]:
         """The children of the line's last argument that are marked U."""
@@ -100,4 +111,4 @@ class Arena:
     def find(self, argument: Argument) -> Arg | None:
         """The argument in this cone's numbers, or None if it is not an argument of this program."""
         found = as_arg(self.cone, argument)
-        return found if found and self.arguments.is_argument(found) else None
+        return found if found and self.pools.is_argument(found) else None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
+from delpasp.grounding.chaining import Chainer
 from delpasp.search.supports import Supports
 
 
@@ -36,22 +37,16 @@ class Depths:
     def _measure(self, claim: int) -> None:
         """Dijkstra's algorithm, as Knuth extended it to rules with several premises."""
         cone, least, viable = self._cone, self._least, self._supports.viable
-        users: dict[int, list[int]] = {}
-        unknown: dict[int, int] = {}
-        for rule in cone.backward([claim], lambda literal: () if literal in least else viable[literal]):
-            parts = [part for part in cone.needs[rule] if part not in least]
-            unknown[rule] = len(parts)
-            for part in parts:
-                users.setdefault(part, []).append(rule)
-        heap = [(self._through(rule), cone.head[rule]) for rule, count in unknown.items() if not count]
+        rules = cone.backward([claim], lambda literal: () if literal in least else viable[literal])
+        chainer = Chainer(((rule, cone.needs[rule]) for rule in rules), known=least)
+        heap = [(self._through(rule), cone.head[rule]) for rule in chainer.ready]
         heapify(heap)
         while heap:
             depth, literal = heappop(heap)
             if literal not in least:
                 least[literal] = depth
-                for rule in users.get(literal, ()):
-                    unknown[rule] -= 1
-                    if not unknown[rule] and cone.head[rule] not in least:
+                for rule in chainer.settle(literal):
+                    if cone.head[rule] not in least:
                         heappush(heap, (self._through(rule), cone.head[rule]))
 
     def shallow(self, claim: int, bound: int, is_open: Callable[[int], bool]) -> Shallow:

@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
-from delpasp.dialectics.arguments import Arg, Arguments
+from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.closure import Closure
 from delpasp.dialectics.defeat import Defeats
 from delpasp.dialectics.lines import Exclusion, Line, opening
 from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
+from delpasp.search.pools import Pools
 
 MAX_PAIRS = 1000
 _ATTEMPTS = 20
@@ -39,7 +40,7 @@ class _TooMany(Exception):
 
 
 class Pairer:
-    def __init__(self, arguments: Arguments, defeats: Defeats) -> None:
+    def __init__(self, arguments: Pools, defeats: Defeats) -> None:
         self._arguments = arguments
         self._defeats = defeats
         self.defeaters: Memo[Arg, Defeaters] = Memo(self._listed)
@@ -52,10 +53,10 @@ class Pairer:
         )
 
     def _listed(self, target: Arg) -> Defeaters:
-        pools = [self._arguments.pools[claim] for claim in self._defeats.attacks[target]]
+        pools = [self._arguments.of[claim] for claim in self._defeats.attacks[target]]
         if not all(pool.is_complete or (pool.most <= MAX_PAIRS and list(islice(pool, MAX_PAIRS))) for pool in pools):
             raise _TooMany
-        defeats = list(self._defeats.defeaters(target))
+        defeats = [d for pool in pools for a in pool if (d := self._defeats.defeat(a, target))]
         return Defeaters(*([one.attacker for one in defeats if one.is_proper == kind] for kind in (True, False)))
 
     def pair(self, line: Line) -> Pairing | Arg | None:

@@ -1,7 +1,10 @@
 """From one argument that failed to a whole region of arguments that fail for the same reason.
 
-An argument makes a choice at each literal. A region keeps only the choices that the failure depends on: the others are
-freed for as long as the criteria can still give one verdict for the whole family.
+Take a ladder whose step i has the rules `ai -< a(i-1), li` and `ai -< a(i-1), ri`, and the objection `~a100 -< x`. It
+blocks the first argument for a200 at its sub-argument for a100. We then allow more and more of the other rules, for as
+long as the criteria still give that verdict for the whole family. Here they do for all rules, so the region is every
+argument whose closure holds a100, and clingo finds none outside it. Had a rule `a7 -< a6, x` changed the comparison,
+the region would have left that rule out, and clingo would offer an argument with it next.
 """
 
 from __future__ import annotations
@@ -9,20 +12,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from delpasp.asp.problems import Region
-from delpasp.dialectics.arguments import Arg, Arguments, Pool
-from delpasp.dialectics.criteria import Comparison, Family
+from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line
 from delpasp.grounding.memo import Memo
+from delpasp.search.families import Family, FamilyComparison
+from delpasp.search.pools import Pool, Pools
 
 Allowed = frozenset[int]
 
 
-class Learner:
-    def __init__(self, arguments: Arguments, comparison: Comparison, defeats: Defeats) -> None:
-        self._arguments = arguments
-        self._cone = arguments.cone
-        self._beats = comparison.beats
+class RegionLearner:
+    def __init__(self, pools: Pools, families: FamilyComparison, defeats: Defeats) -> None:
+        self._pools = pools
+        self._cone = pools.cone
+        self._beats = families.beats
         self._defeats = defeats
         self._families: Memo[tuple[int, Allowed], Family] = Memo(lambda key: self._family(*key))
 
@@ -53,7 +57,7 @@ class Learner:
             if other != reply.attacker and other.rules <= pool.defeasible
         )
         if reply.point is None:
-            return Region(relied_on | {self._arguments.closures[loser.rules].assumed[winner.claim]}, unused)
+            return Region(relied_on | {self._pools.closures[loser.rules].assumed[winner.claim]}, unused)
         point = reply.point.claim
 
         def all_lose(allowed: Allowed) -> bool:
@@ -75,7 +79,7 @@ class Learner:
 
     def _stays_blocking(self, winner: Family, allowed: Allowed) -> bool:
         """A reply that turned proper could be answered by blocking defeaters, which were never looked at."""
-        families = (self._families[claim, allowed] for claim in self._defeats.disagreeing[winner.claim])
+        families = (self._families[claim, allowed] for claim in self._defeats.disagreeing(winner.claim))
         return all(not points.may or self._beats(winner, points) is False for points in families)
 
     def _stays_proper(self, move: Defeat, line: Line, allowed: Allowed) -> bool:
@@ -88,9 +92,9 @@ class Learner:
         """The arguments for a claim from the allowed rules. They all have the rules that no derivation can avoid."""
         cone = self._cone
         by_head: dict[int, list[int]] = {}
-        pool = self._arguments.pools.get(claim)
+        pool = self._pools.of.get(claim)
         is_whole = pool is not None and pool.defeasible <= allowed
-        for rule in pool.support if pool and is_whole else self._arguments.support(claim, allowed.__contains__):
+        for rule in pool.support if pool and is_whole else self._pools.supports.support(claim, allowed.__contains__):
             by_head.setdefault(cone.head[rule], []).append(rule)
         must, unavoidable, seen = set(), [claim] if by_head else [], {claim}
         for literal in unavoidable:
@@ -114,6 +118,7 @@ class Learner:
             others.setdefault(self._cone.head[rule], []).append(rule)
         on_path = {self._cone.head[rule] for rule in argument.rules}
         groups = [[rules for head, rules in others.items() if (head in on_path) == wanted] for wanted in (True, False)]
+        # Halving finds each rule that must be banned in a logarithmic number of tries. This is enough for a few.
         allowed, tries = argument.rules, 8 + 6 * len(others).bit_length()
         while groups and tries:
             group = groups.pop()

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from math import prod
 
+from delpasp.grounding.chaining import Chainer
 from delpasp.grounding.cone import Cone, Derivable
 from delpasp.grounding.memo import Memo
 
 MANY = 10**9
+"""More derivations than could ever be listed. Counting stops here, so that the numbers stay small."""
 
 
 class Supports:
@@ -64,20 +66,6 @@ class Supports:
     def _only(self, claim: int, wanted: Callable[[int], bool]) -> list[int]:
         return self.cone.backward([claim], lambda literal: filter(wanted, self.usable(literal)))
 
-    def consequences(self, support: Sequence[int]) -> list[int]:
-        """The strict rules that could lead from a support to a conflict."""
-        cone = self.cone
-        reached = dict.fromkeys(cone.head[rule] for rule in support)
-        pending, rules = list(reached), dict[int, None]()
-        for literal in pending:
-            for rule in cone.uses[literal]:
-                if rule not in rules and all(part in reached for part in cone.needs[rule]):
-                    rules[rule] = None
-                    if cone.head[rule] not in reached:
-                        reached[cone.head[rule]] = None
-                        pending.append(cone.head[rule])
-        return list(rules)
-
     def has_choice(self, support: Sequence[int]) -> bool:
         return len({self.cone.head[rule] for rule in support}) < len(support)
 
@@ -91,19 +79,12 @@ class Supports:
         """An upper bound on their number, which is MANY at most, and wherever rules form a cycle."""
         cone = self.cone
         uncounted = Counter(cone.head[rule] for rule in support)
-        unknown = {rule: len(cone.needs[rule]) for rule in support}
-        users: dict[int, list[int]] = {}
-        for rule in support:
-            for part in cone.needs[rule]:
-                users.setdefault(part, []).append(rule)
+        chainer = Chainer((rule, cone.needs[rule]) for rule in support)
         ways: Counter[int] = Counter()
-        ready = [rule for rule in support if not unknown[rule]]
-        for rule in ready:
+        for rule in chainer.ready:
             head = cone.head[rule]
             ways[head] = min(MANY, ways[head] + prod(ways[part] for part in cone.needs[rule]))
             uncounted[head] -= 1
-            for user in () if uncounted[head] else users.get(head, ()):
-                unknown[user] -= 1
-                if not unknown[user]:
-                    ready.append(user)
+            if not uncounted[head]:
+                chainer.settle(head)
         return MANY if uncounted[claim] else ways[claim]

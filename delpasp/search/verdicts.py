@@ -1,14 +1,19 @@
-"""What a mark depends on, so that it can be used again on another line, and for other arguments."""
+"""What a mark depends on, so that it can be used again on another line.
+
+Suppose that B was marked U after A, because its defeater C was answered by D, and its other defeater E was excluded as
+a sub-argument of A. B is then U on any line that allows D and that contains E. Nothing else about the line matters.
+"""
 
 from __future__ import annotations
 
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.lines import Condition, Exclusion, Line
 
-_MAX_GROUNDS = 500
+_MAX_KEPT = 500
+"""Each node copies the dependencies of its children, so beyond this a long line would take quadratic time."""
 
 
-class Grounds:
+class Dependencies:
     """What a mark owes to the earlier part of its line. The mark holds on any line that provides the same."""
 
     __slots__ = ("is_known", "moves", "repeats", "side")
@@ -23,9 +28,9 @@ class Grounds:
         self.is_known = True
         """False once there is too much to keep."""
 
-    def include(self, other: Grounds) -> None:
+    def include(self, other: Dependencies) -> None:
         size = max(len(one.moves) + len(one.repeats) for one in (self, other))
-        self.is_known = self.is_known and other.is_known and size < _MAX_GROUNDS
+        self.is_known = self.is_known and other.is_known and size < _MAX_KEPT
         if self.is_known:
             self.moves |= other.moves
             self.repeats |= other.repeats

@@ -10,12 +10,13 @@ from math import inf
 from typing import NamedTuple
 
 from delpasp.asp.problems import Region
-from delpasp.dialectics.arguments import Arg, Arguments, Search
+from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line, opening
 from delpasp.search.pairing import Pairer, Pairing
-from delpasp.search.regions import Learner
-from delpasp.search.verdicts import Grounds
+from delpasp.search.pools import Pools, Scan
+from delpasp.search.regions import RegionLearner
+from delpasp.search.verdicts import Dependencies
 from delpasp.stackless import Procedure, run
 
 FIRST_BUDGET = 100
@@ -26,7 +27,7 @@ _REMEMBERED = 4
 class Verdict(NamedTuple):
     denier: Defeat | None
     """A child marked U. Without one, the argument is marked U itself."""
-    grounds: Grounds
+    dependencies: Dependencies
     relied_on: frozenset[int]
     """The argument's own rules that excluded moves further down."""
 
@@ -35,7 +36,7 @@ class _Found(NamedTuple):
     """What a search among candidates came to. Without a move, it is sure only if no candidate was cut short."""
 
     move: Defeat | None
-    grounds: Grounds
+    dependencies: Dependencies
     is_sure: bool = True
 
 
@@ -48,11 +49,11 @@ class _GaveUp(Exception):
 
 
 class Warrant:
-    def __init__(self, arguments: Arguments, defeats: Defeats, learner: Learner) -> None:
-        self._arguments = arguments
+    def __init__(self, pools: Pools, defeats: Defeats, learner: RegionLearner) -> None:
+        self._pools = pools
         self._defeats = defeats
         self._learner = learner
-        self._pairer = Pairer(arguments, defeats)
+        self._pairer = Pairer(pools, defeats)
         self._verdicts: dict[tuple[frozenset[int], bool], list[Verdict]] = {}
         """By an argument's rules, which alone decide what attacks it, and by whether it was a blocking defeater."""
         self._promising: dict[int, Arg] = {}
@@ -80,10 +81,10 @@ class Warrant:
             self._effort = inf
         return True
 
-    def undefeated(self, line: Line, search: Search, by_size: bool = False) -> Iterator[Defeat]:
-        """The search's arguments that extend the line, or start it if it is empty, and are marked U there."""
-        candidates = search.by_size() if by_size else search.candidates()
-        while move := run(self._first_undefeated(line, search, candidates, Grounds(), is_top=True)).move:
+    def undefeated(self, line: Line, scan: Scan, by_size: bool = False) -> Iterator[Defeat]:
+        """The scan's arguments that extend the line, or start it if it is empty, and are marked U there."""
+        candidates = scan.by_size() if by_size else scan.candidates()
+        while move := run(self._first_undefeated(line, scan, candidates, Dependencies(), is_top=True)).move:
             yield move
 
     def _decide(self, line: Line) -> Verdict:
@@ -118,44 +119,44 @@ class Warrant:
         argument = line.last
         remembered = self._verdicts.setdefault((argument.rules, line.needs_proper), [])
         for verdict in remembered:
-            if verdict.grounds.hold_on(line, len(line) - (verdict.denier is None)):
+            if verdict.dependencies.hold_on(line, len(line) - (verdict.denier is None)):
                 return verdict
         if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:
             self._crowded.add(argument.claim)
-        grounds, denier, is_sure = Grounds(), None, True
+        dependencies, denier, is_sure = Dependencies(), None, True
         claims: Iterable[int] = self._defeats.attacks[argument]
         if argument.claim in self._crowded:
             if len(line) > self._horizon:
                 return None
-            claims = self._claims_after_pairing(line, grounds)
+            claims = self._claims_after_pairing(line, dependencies)
         for claim in claims:
-            search = Search(self._arguments.pools[claim])
-            candidates = search.candidates(self._promising.get(claim))
-            found = yield from self._first_undefeated(line, search, candidates, grounds)
+            scan = Scan(self._pools.of[claim])
+            candidates = scan.candidates(self._promising.get(claim))
+            found = yield from self._first_undefeated(line, scan, candidates, dependencies)
             if found.move:
-                denier, grounds, is_sure = found.move, Grounds(), True
-                grounds.include(found.grounds)
-                grounds.moves.add(denier.attacker)
+                denier, dependencies, is_sure = found.move, Dependencies(), True
+                dependencies.include(found.dependencies)
+                dependencies.moves.add(denier.attacker)
                 self._promising[claim] = denier.attacker
                 break
             is_sure = is_sure and found.is_sure
         if not is_sure:
             return None
-        verdict = Verdict(denier, grounds, grounds.settle(argument, is_loser=denier is not None))
-        if grounds.is_known:
+        verdict = Verdict(denier, dependencies, dependencies.settle(argument, is_loser=denier is not None))
+        if dependencies.is_known:
             remembered[:] = verdict, *remembered[: _REMEMBERED - 1]
         return verdict
 
-    def _claims_after_pairing(self, line: Line, grounds: Grounds) -> Iterable[int]:
+    def _claims_after_pairing(self, line: Line, dependencies: Dependencies) -> Iterable[int]:
         """The attacking claims that are left to search, which is none if a pairing answers them all."""
         self._budget -= 1
         if self._budget < 0:
             raise _OutOfBudget
         paired, claims = self._pairer.pair(line), self._defeats.attacks[line.last]
         if isinstance(paired, Pairing):
-            grounds.moves.update(paired.answers)
+            dependencies.moves.update(paired.answers)
             for objection, exclusion in paired.excluded.items():
-                grounds.rest_on(objection, exclusion)
+                dependencies.rest_on(objection, exclusion)
             return ()
         if paired is None:
             return claims
@@ -163,10 +164,10 @@ class Warrant:
         return sorted(claims, key=paired.claim.__ne__)
 
     def _first_undefeated(
-        self, line: Line, search: Search, candidates: Iterator[Arg], grounds: Grounds, is_top: bool = False
+        self, line: Line, scan: Scan, candidates: Iterator[Arg], dependencies: Dependencies, is_top: bool = False
     ) -> Procedure[_Found]:
-        """The next candidate that is U, with its grounds. Why each one before it failed is added to `grounds`."""
-        pool, is_sure = search.pool, True
+        """The next candidate that is U, with its dependencies. Why each one before it failed is added to `dependencies`."""
+        pool, is_sure = scan.pool, True
         defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
         for candidate in candidates:
             region = None
@@ -175,7 +176,7 @@ class Warrant:
             if move is None:
                 region = self._learner.too_weak(pool, candidate, line) if learn else None
             elif exclusion := line.excludes(move):
-                grounds.rest_on(candidate, exclusion)
+                dependencies.rest_on(candidate, exclusion)
                 region = Region(exclusion.rules & candidate.rules) if learn else None
             else:
                 line.push(move)
@@ -187,11 +188,11 @@ class Warrant:
                         break
                     continue
                 if verdict.denier is None:
-                    return _Found(move, verdict.grounds)
-                grounds.include(verdict.grounds)
-                if learn and verdict.grounds.is_known:
-                    later = verdict.grounds.moves
+                    return _Found(move, verdict.dependencies)
+                dependencies.include(verdict.dependencies)
+                if learn and verdict.dependencies.is_known:
+                    later = verdict.dependencies.moves
                     region = self._learner.beaten(pool, move, line, verdict.denier, later, verdict.relied_on)
             if region is not None:
-                search.rule_out(region)
-        return _Found(None, grounds, is_sure)
+                scan.rule_out(region)
+        return _Found(None, dependencies, is_sure)

@@ -1,0 +1,211 @@
+"""The arguments for each claim, found only as far as they are needed.
+
+A claim with one derivation needs no search, and one with a few has them listed by a single call to clingo. A claim at
+the top of a ladder of 200 steps with two rules each has 2^200 arguments. Its pool starts with a handful, and asks
+clingo for more only when a scan has used those up, outside the regions that the scan has ruled out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from delpasp import stats
+from delpasp.asp.problems import ArgumentProblem, ArgumentSolver, Region
+from delpasp.dialectics.arguments import Arg, Arguments
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.memo import Memo
+from delpasp.limits import check_time
+from delpasp.search.depths import Depths
+from delpasp.search.supports import Supports
+
+BATCH = 64
+"""About so many arguments for a claim are listed at once. Trying that many costs about as much as learning regions."""
+SMALL_SUPPORT = 500
+"""Listing is tried only for a support of at most so many rules, which clingo grounds in a few milliseconds."""
+
+
+class Pools(Arguments):
+    def __init__(self, cone: Cone) -> None:
+        super().__init__(cone)
+        self.supports = supports = Supports(cone)
+        self.depths = Depths(supports)
+        self.of: Memo[int, Pool] = Memo(lambda claim: Pool(self, claim, supports.small_support(claim, SMALL_SUPPORT)))
+        """The pool for a claim."""
+        self._within: Memo[tuple[int, frozenset[int]], Pool] = Memo(
+            lambda key: Pool(self, key[0], supports.support(key[0], key[1].__contains__))
+        )
+
+    def within(self, claim: int, rules: frozenset[int]) -> Pool:
+        return self._within[claim, rules]
+
+    def defeasible(self, support: Iterable[int]) -> frozenset[int]:
+        return frozenset([rule for rule in support if not self.cone.strict[rule]])
+
+    def minimised(self, claim: int, rules: frozenset[int]) -> frozenset[int]:
+        """A minimal part of a coherent derivation."""
+        support = self.supports.support(claim, rules.__contains__)
+        if not self.supports.has_choice(support):
+            return self.defeasible(support)
+        return ArgumentProblem(self.cone, claim, support, ()).derivations(1, minimal=True)[0]
+
+    def problem(self, claim: int, support: Sequence[int]) -> ArgumentProblem:
+        return ArgumentProblem(self.cone, claim, support, self.cone.consequences(support))
+
+    def lies_in(self, argument: Arg, region: Region) -> bool:
+        return (
+            region.used <= argument.rules
+            and region.unused.isdisjoint(argument.rules)
+            and (region.holds is None or region.holds in self.closures[argument.rules].held)
+        )
+
+
+class Pool:
+    """The arguments for one claim, as far as they have been found. A large support is gathered only if it must be."""
+
+    def __init__(self, pools: Pools, claim: int, support: list[int] | None) -> None:
+        self.pools, self.claim = pools, claim
+        self.known: list[Arg] = []
+        self.is_complete = False
+        self._is_large = support is None
+        if support is None:
+            return
+        self.support = support
+        if not pools.supports.has_choice(support):
+            self.is_complete = True
+            if (support and not pools.closures[self.defeasible].clash) or pools.cone.is_strict_truth[claim]:
+                self._record([self.defeasible])
+        elif len(support) <= SMALL_SUPPORT:
+            # Longer arguments cost more to read and to compare, so fewer are listed, unless that is all of them.
+            is_few = self.most <= BATCH * len(support) // 32
+            self._list(self.most if is_few else max(1, BATCH * 32 // max(32, len(support))))
+
+    def _list(self, most: int) -> None:
+        found = self._problem.derivations(most + 1, minimal=self.pools.supports.may_be_redundant(self.support))
+        known = {argument.rules for argument in self.known}
+        self._record(sorted([rules for rules in found if rules not in known], key=self._promise))
+        self.is_complete = len(found) <= most
+
+    def listed(self, most: int) -> list[Arg] | None:
+        """All the arguments, or None if there are more than so many."""
+        if not self.is_complete and len(self.known) <= most:
+            self._list(most)
+        return self.known if self.is_complete and len(self.known) <= most else None
+
+    def __iter__(self) -> Iterator[Arg]:
+        return Scan(self).candidates()
+
+    @cached_property
+    def support(self) -> list[int]:
+        return self.pools.supports.support(self.claim)
+
+    @cached_property
+    def defeasible(self) -> frozenset[int]:
+        return self.pools.defeasible(self.support)
+
+    @cached_property
+    def most(self) -> int:
+        return self.pools.supports.most_derivations(self.claim, self.support)
+
+    @cached_property
+    def _problem(self) -> ArgumentProblem:
+        return self.pools.problem(self.claim, self.support)
+
+    @cached_property
+    def _solver(self) -> ArgumentSolver:
+        return ArgumentSolver(self._problem)
+
+    @cached_property
+    def _optimiser(self) -> ArgumentSolver:
+        return ArgumentSolver(self._problem, smallest=True)
+
+    def _promise(self, rules: frozenset[int]) -> tuple[object, ...]:
+        """Short arguments with much evidence come first, because they tend to win."""
+        return len(rules), -sum([len(self.pools.cone.body[rule]) for rule in rules]), sorted(rules)
+
+    def _record(self, found: list[frozenset[int]]) -> None:
+        stats.counts["arguments"] += len(found)
+        self.known += [Arg(self.claim, rules) for rules in found]
+
+    def extend(self, scan: Scan) -> bool:
+        """Find more arguments outside the regions that a scan has ruled out. False if there are none."""
+        if self.is_complete or scan.is_exhausted:
+            return False
+        known = [argument.rules for argument in self.known]
+        limit = 1 if scan.regions else max(1, min(len(known), 1000, 100_000 // len(known[-1]) if known else 1))
+        found = self._among_shallow(known, scan.regions, limit, smallest=False)
+        if found is None:
+            found = self._solver.derivations(known, scan, scan.regions, limit)
+        self._record(list(dict.fromkeys(self.pools.minimised(self.claim, rules) for rules in found)))
+        self.is_complete = not found and not scan.regions
+        return bool(found)
+
+    def smallest(self, scan: Scan) -> Arg | None:
+        """A derivation with the fewest rules outside those regions, made minimal."""
+        found = [] if scan.is_exhausted else self._among_shallow([], scan.regions, 1, smallest=True)
+        if found is None:
+            found = self._optimiser.derivations([], scan, scan.regions, 1)
+        stats.counts["arguments"] += len(found)
+        return Arg(self.claim, self.pools.minimised(self.claim, found[0])) if found else None
+
+    def _among_shallow(
+        self, known: list[frozenset[int]], regions: list[Region], limit: int, smallest: bool
+    ) -> list[frozenset[int]] | None:
+        """Settle the matter on a small part of a large support, deepened step by step. None if it stops being small."""
+        if not self._is_large:
+            return None
+        head, depths = self.pools.cone.head, self.pools.depths
+        simple = [region for region in regions if not region.unused]
+        banned = {rule for used, _, holds in simple if len(used) == 1 and holds is None for rule in used}
+        barred = {holds for used, _, holds in simple if not used}
+        least, slack = depths.least(self.claim), 0
+        while True:
+            check_time()
+            bound = least + slack
+            rules, is_whole = depths.shallow(self.claim, bound, lambda r: r not in banned and head[r] not in barred)
+            if len(rules) > SMALL_SUPPORT and 4 * len(rules) > len(self.support):
+                return None
+            solver = ArgumentSolver(self.pools.problem(self.claim, rules), smallest) if rules else None
+            found = solver.derivations(known, self, regions, limit) if solver else []
+            if is_whole or (found and not (smallest and len(found[0]) > bound + 1)):  # No smaller one is deeper.
+                return found
+            slack += 1 + slack // 3
+
+
+class Scan:
+    """One pass over the arguments of a pool, which leaves out every region that it is told to rule out."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.regions: list[Region] = []
+        self.is_exhausted = False
+        """Whether one region covers every argument."""
+
+    def rule_out(self, region: Region) -> None:
+        stats.counts["regions ruled out"] += 1
+        self.regions.append(region)
+        self.is_exhausted |= not (region.used or region.unused) and region.holds in (None, self.pool.claim)
+
+    def _is_open(self, argument: Arg) -> bool:
+        return not self.regions or not any(self.pool.pools.lies_in(argument, region) for region in self.regions)
+
+    def candidates(self, first: Arg | None = None) -> Iterator[Arg]:
+        pool, done = self.pool, 0
+        if first is not None and self._is_open(first):
+            yield first
+        while not self.is_exhausted and (done < len(pool.known) or pool.extend(self)):
+            check_time()
+            argument = pool.known[done]
+            done += 1
+            if argument != first and self._is_open(argument):
+                yield argument
+
+    def by_size(self) -> Iterator[Arg]:
+        """The same, with the fewest rules first."""
+        if self.pool.is_complete:
+            yield from filter(self._is_open, sorted(self.pool.known, key=lambda argument: len(argument.rules)))
+            return
+        while argument := self.pool.smallest(self):
+            if self._is_open(argument):
+                yield argument
+            self.regions.append(Region(argument.rules))
