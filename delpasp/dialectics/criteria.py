@@ -36,10 +36,10 @@ class Comparison:
     def __init__(self, cone: Cone, criteria: Sequence[str | Criterion], specificity: Callable[[bool], Specificity]):
         """`specificity` gives that test with tokens or without."""
         self._cone, self._specificity = cone, specificity
-        self._policy = cone.grounder.program.policy
+        self._priorities = cone.grounder.program.settings.priorities
         self.ranks: Memo[frozenset[int], frozenset[int]] = Memo(self._ranks)
         """The places of some rules in the order of priorities."""
-        self.below = Memo(self._policy.below)
+        self.below = Memo(self._priorities.below)
         """The places that some others outrank."""
         self.is_factual: Memo[Arg, bool] = Memo(lambda argument: specificity(False).is_factual(argument))
         self.explicit: Memo[int, dict[tuple[Arg, Arg], bool]] = Memo(self._read_preferences)
@@ -51,7 +51,7 @@ class Comparison:
         if not isinstance(criterion, str):
             return [Test("custom", type(criterion).__name__, lambda a, b: self._custom(criterion, a, b))]
         tests: dict[str, dict[str, Callable[[Arg, Arg], bool]]] = {
-            "priority": {"priority": lambda a, b: self.outranks(a.rules, b.rules)} if self._policy.outranks else {},
+            "priority": {"priority": lambda a, b: self.outranks(a.rules, b.rules)} if self._priorities.outranks else {},
             "specificity": {"specificity": lambda a, b: self._specificity(False).holds(a, b)},
             "more_specific": {
                 "factual": lambda a, _: self.is_factual[a],
@@ -87,7 +87,7 @@ class Comparison:
         return not self.below[self.ranks[higher]].isdisjoint(self.ranks[lower])
 
     def _ranks(self, rules: frozenset[int]) -> frozenset[int]:
-        ranks = self._policy.ranks
+        ranks = self._priorities.ranks
         return frozenset(ranks[source] for rule in rules for source in self._cone.sources[rule] if source in ranks)
 
     def _custom(self, criterion: Criterion, a: Arg, b: Arg) -> bool:

@@ -72,7 +72,7 @@ class Dispute:
 
     def __init__(self, program: Program, criteria: Criteria = None, terms: Iterable[Term] = ()) -> None:
         self.program, self.terms = program, tuple(terms)
-        self.criteria: Sequence[str | Criterion] = program.policy.criteria if criteria is None else criteria
+        self.criteria: Sequence[str | Criterion] = program.settings.criteria if criteria is None else criteria
         self._arena = Arena(program, criteria, self.terms)
         self._cone = self._arena.cone
         self._cursor = Cursor(self._arena)

@@ -41,7 +41,9 @@ class Arena:
         self.supports = pools.supports
         self.specificity = Memo[bool, EvidenceFirst](lambda tokens: EvidenceFirst(cone, tokens)).__getitem__
         """That test, with tokens or without."""
-        self.comparison = Comparison(cone, program.policy.criteria if criteria is None else criteria, self.specificity)
+        self.comparison = Comparison(
+            cone, program.settings.criteria if criteria is None else criteria, self.specificity
+        )
         disagreeing: Memo[int, list[int]] = Memo(lambda claim: opponents(pools.supports, claim))
         self.defeats = Defeats(pools, self.comparison, disagreeing.__getitem__)
         self.learner = RegionLearner(pools, FamilyComparison(self.comparison, self.specificity), self.defeats)
