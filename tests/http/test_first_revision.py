@@ -1,0 +1,30 @@
+"""A client of release 0.1.0 can hold its sessions with today's server.
+
+first_revision.jsonl has what such a client sent, and what a server of that release replied, less the version of the
+knowledge. Never record it again. That client ignores fields that it does not know, so a reply may have more.
+"""
+
+from pathlib import Path
+
+import pytest
+from cases import cases
+from launching import request, serving
+
+
+def within(found, recorded):
+    """What was found, less the fields that the recording lacks."""
+    if isinstance(found, dict) and isinstance(recorded, dict):
+        return {name: within(found[name], recorded[name]) for name in found.keys() & recorded.keys()}
+    return found
+
+
+@pytest.mark.parametrize("case", cases("first_revision", Path(__file__).parent))
+def test_recorded_requests_get_the_recorded_replies(case):
+    versions = set()
+    with serving(case["expert"]) as server:
+        for exchange in case["exchanges"]:
+            response = request("POST", f"{server.url}/v1/questions", json=exchange["request"])
+            assert within(response.json(), exchange["response"]) == exchange["response"]
+            assert response.status_code == exchange["status"]
+            versions.add(response.json()["knowledge"])
+    assert len(versions) == 1
