@@ -62,7 +62,7 @@ def serve(
         warn([Notice("without --tls-cert, or a proxy that adds TLS, the token and every message travel in the clear")])
     loader = Loader(**options)
     with server.listen(host, port) as listener:
-        description = loader._replace(facts=[]).agent(known).to_text() if known else None
+        description = loader.with_facts().agent(known).to_text(tables=True) if known else None
         agent = loader.agent(expert)
         if not is_portable(agent):
             warn([Notice(f"the program has #private clauses, so its version is new at each start unless {KEY} is set")])

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from delpasp.agent import Agent
+from delpasp.engine.warmup import warm_up
 from delpasp.errors import LimitError, ProgramError, TimeLimitError
 from delpasp.grounding.assembly import collector_paused, prepare
 from delpasp.http import wire
 from delpasp.http.wire import Fault, Packet
 from delpasp.limits import time_limit
-from delpasp.loading import parse
 from delpasp.session.expert import Expert, QuestionError, named_strategy
 
 
@@ -45,9 +45,9 @@ class Service:
     def __init__(self, offer: Offer) -> None:
         self._offer = offer
         with collector_paused():
-            prepare(offer.agent.program)
             list(offer.agent.program.predicates())
-        parse("p -< q. p -< r. q -< r. ~p -< q. r.").query("p")  # A small dispute imports the solver.
+            prepare(offer.agent.program)
+            warm_up(offer.agent.program)
         self._expert = Expert(offer.agent, named_strategy(offer.strategy, offer.known), discreet=True)
 
     def respond(self, request: tuple[str, bytes]) -> tuple[Packet, bool]:

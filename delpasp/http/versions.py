@@ -16,7 +16,7 @@ KEY = "DELPASP_VERSION_KEY"
 
 def is_portable(agent: Agent) -> bool:
     """Whether another server gives the same knowledge the same version. Private clauses need a shared key for that."""
-    return bool(os.environ.get(KEY)) or not agent.program.policy.has_secrets
+    return bool(os.environ.get(KEY)) or not agent.program.settings.has_secrets
 
 
 def version_of(agent: Agent) -> str:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 import click
 
 from delpasp.cli.repl.grammar import USAGE, split, split_file, terminated, tokens, whole_file
+from delpasp.cli.repl.keyboard import Keyboard
 from delpasp.cli.repl.workspace import Workspace, file_name
 from delpasp.cli.session import is_url
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.consultation import Session
 from delpasp.engine.dispute import Answer
-from delpasp.errors import DelpSyntaxError, ProgramError, printable
+from delpasp.errors import DelpSyntaxError, FileChangedError, ProgramError, printable
 from delpasp.explain.suggestions import nearest_names
 from delpasp.explain.wording import listed
 from delpasp.language.reader import read_query
@@ -26,11 +26,10 @@ from delpasp.session.state import Status
 
 
 class Commands:
-    def __init__(self, workspace: Workspace, confirm: Callable[[str, bool], bool]) -> None:
-        """`confirm` asks a question, and is told what the end of input answers."""
+    def __init__(self, workspace: Workspace, keyboard: Keyboard) -> None:
         self.workspace = workspace
         self.has_quit = False
-        self._confirm = confirm
+        self._keyboard = keyboard
         self._last: Lit | None = None
 
     def run(self, line: str, timeout: float | None) -> None:
@@ -45,7 +44,7 @@ class Commands:
             getattr(self, name or "_bare")(rest)
 
     def _may_discard(self, at_end: bool) -> bool:
-        return self.workspace.is_saved or self._confirm("There are unsaved changes. Discard them?", at_end)
+        return self.workspace.is_saved or self._keyboard.confirm("There are unsaved changes. Discard them?", at_end)
 
     def _bare(self, text: str) -> None:
         try:
@@ -105,9 +104,9 @@ class Commands:
         place, literal = split_file(text)
         if not literal:
             raise _misused("consult")
-        query, loader = _ground(literal), self.workspace.loader._replace(facts=[])
+        query = _ground(literal)
         session = Session(
-            self.workspace.agent, place if is_url(place) else loader.agent(file_name(place)), Literal(query)
+            self.workspace.agent, place if is_url(place) else self.workspace.expert(place), Literal(query)
         )
         for step in session:
             click.echo(f"{step}\n")
@@ -134,13 +133,15 @@ class Commands:
         click.echo(f"Loaded {printable(path)}.")
 
     def save(self, text: str) -> None:
-        path = self.workspace.target(file_name(whole_file(text)) if text else None)
-        problem = "has changed on disk" if path == self.workspace.path else "exists"
-        question = f"{printable(path)} {problem}. Replace it?"
-        if self.workspace.would_overwrite(path) and not self._confirm(question, False):
-            return
-        self.workspace.save(path)
-        click.echo(f"Saved {printable(path)}.")
+        if path := self.workspace.save(file_name(whole_file(text)) if text else None, self._may_replace):
+            click.echo(f"Saved {printable(path)}.")
+
+    def _may_replace(self, path: str, is_own: bool) -> bool:
+        """A script that names another file means to replace it, but it cannot know of an edit to its own."""
+        name = printable(path)
+        if is_own and not self._keyboard.is_terminal:
+            raise FileChangedError(f"{name} has changed since it was read; load it again, or save under another name")
+        return self._keyboard.confirm(f"{name} {'has changed on disk' if is_own else 'exists'}. Replace it?", False)
 
     def help(self, text: str) -> None:
         for name in [text] if text in USAGE else USAGE:

@@ -25,7 +25,7 @@ def converse(loader: Loader, path: str | None, timeout: float | None) -> None:
     with time_limit(timeout):
         workspace = Workspace(loader, path)
     keyboard = Keyboard(lambda: workspace.agent.program)
-    commands = Commands(workspace, keyboard.confirm)
+    commands = Commands(workspace, keyboard)
     if keyboard.is_terminal:
         click.echo(f"delpasp {__version__}. Type a literal to ask about it, help for the commands, or quit.", err=True)
     while not commands.has_quit:

@@ -9,26 +9,32 @@ from collections.abc import Callable
 from delpasp.agent import Agent
 from delpasp.cli.options import Loader, locate, warn
 from delpasp.errors import DataError, ProgramError, printable
+from delpasp.knowledge.outputs import check_output, is_stream, same_file, write_outputs
 from delpasp.knowledge.program import Program
-from delpasp.language.source import Source
-from delpasp.loading import build
 
 _UNDOABLE = 1000
+"""Versions of a program share nearly everything, so this many cost little."""
 
 
 class Workspace:
     def __init__(self, loader: Loader, path: str | None) -> None:
         self.loader = loader
+        self._inputs: set[str] = set()
+        """The experts, tables and included files that this prompt has read, which `save` may not replace."""
         self.load(path)
 
     def load(self, path: str | None) -> None:
         """Start again from a file, or from nothing but the tables. A failure changes nothing."""
-        stamp = None if path is None else _stamp(file_name(path))
-        source = Source("", "<prompt>", self.loader.encoding) if path is None else self.loader.source(path)
-        agent = build(source, self.loader.criterion, self.loader.tables())
-        self.agent, self.path, self._saved, self._stamp = agent, path, agent.program, stamp
+        agent = self.loader.build(None if path is None else file_name(path))
+        self.agent, self.path, self._saved = agent, path, agent.program
         self._earlier: deque[Program] = deque(maxlen=_UNDOABLE)
+        self._inputs.update(file for file in agent.program.files if file != agent.program.text.main.path)
         warn(agent.warnings)
+
+    def expert(self, path: str) -> Agent:
+        expert = self.loader.with_facts().agent(file_name(path))
+        self._inputs.update(expert.program.files)
+        return expert
 
     @property
     def is_saved(self) -> bool:
@@ -60,25 +66,28 @@ class Workspace:
         """Drop whatever the agent was working out when it was stopped."""
         self.agent = self.agent.copy()
 
-    def target(self, path: str | None) -> str:
-        """The file to save in: this one, or else the program's own."""
+    def save(self, path: str | None, may_replace: Callable[[str, bool], bool]) -> str | None:
+        """Save in this file, or else the program's own. Gives its name, or None if `may_replace` said no.
+
+        That is asked about a file which holds anything but what was last loaded or saved. It is told if that is an
+        edit of the program's own file.
+        """
         path = path or self.path
         if path is None:
             raise DataError("this program has no file yet; name one, as in save mine.delp")
         if locate(file_name(path)) != path:
             raise DataError(f"{printable(path)} is a bundled example; name a file, as in save mine.delp")
-        tables = (name for _, location in self.loader.facts for name in (location, location.rsplit(":", 1)[0]))
-        if os.path.realpath(path) in map(os.path.realpath, tables):
-            raise DataError(f"{printable(path)} is a table of this program; choose another file")
+        output = self.agent.output(path, inputs=self._inputs)
+        check_output(path, output.inputs)
+        if not is_stream(path) and os.path.exists(path) and not self.agent.has_seen(path):
+            is_own = any(same_file(path, own) for own in (self.path, self.agent.program.text.main.path) if own)
+            if not may_replace(path, is_own):
+                return None
+            output = output._replace(check=None)
+        write_outputs(output)
+        if not is_stream(path):
+            self.path, self._saved = path, self.agent.program
         return path
-
-    def would_overwrite(self, path: str) -> bool:
-        """Whether the file holds anything but what was last loaded or saved."""
-        return os.path.isfile(path) and _stamp(path) != self._stamp
-
-    def save(self, path: str) -> None:
-        self.agent.save(path)
-        self.path, self._saved, self._stamp = path, self.agent.program, _stamp(path)
 
 
 def file_name(path: str) -> str:
@@ -87,11 +96,3 @@ def file_name(path: str) -> str:
     if not path or "\0" in path:
         raise DataError(f"`{printable(path)}` is not the name of a file")
     return path
-
-
-def _stamp(path: str) -> tuple[str, int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return os.path.realpath(path), status.st_mtime_ns, status.st_size
