@@ -37,7 +37,7 @@ class Performed(NamedTuple):
 
 
 Work = Callable[[Any, Any], Performed]
-Pending = Callable[[float], Performed | None]
+Waiting = Callable[[float], Performed | None]
 """Waits up to so many seconds for a piece. It gives None if the piece is not done by then."""
 
 
@@ -46,7 +46,7 @@ class Workers(NamedTuple):
 
     shared: Any
     size: int = 1
-    submit: Callable[[Work, Any], Pending] | None = None
+    submit: Callable[[Work, Any], Waiting] | None = None
 
     def map(self, function: Callable[[Any, P], R], pieces: Iterable[P]) -> Iterator[R]:
         """`function(shared, piece)` for each piece, in order and within the present time limit.
@@ -56,7 +56,7 @@ class Workers(NamedTuple):
         if self.submit is None:
             yield from (function(self.shared, piece) for piece in pieces)
             return
-        waiting: deque[Pending] = deque()
+        waiting: deque[Waiting] = deque()
         for piece in pieces:
             waiting.append(self.submit(partial(_perform, function, time_left()), piece))
             if len(waiting) >= _AHEAD * max(1, self.size):
@@ -79,7 +79,7 @@ def workers(shared: object, jobs: int = 1, scheduler: str | None = None) -> Abst
 
 
 @contextmanager
-def _on(place: AbstractContextManager[tuple[int, Callable[[Work, Any], Pending]]], shared: object) -> Iterator[Workers]:
+def _on(place: AbstractContextManager[tuple[int, Callable[[Work, Any], Waiting]]], shared: object) -> Iterator[Workers]:
     with place as (size, submit):
         yield Workers(shared, size, submit)
 
@@ -95,7 +95,7 @@ def _perform(function: Callable[[Any, P], object], seconds: float | None, shared
     return Performed(result, failure, stats.counts - counts, stats.seconds["clingo"] - clingo_seconds)
 
 
-def _result(pending: Pending) -> Any:
+def _result(pending: Waiting) -> Any:
     performed = None
     while performed is None:
         check_time()

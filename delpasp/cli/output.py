@@ -14,7 +14,8 @@ _GATHERED = 4096
 _DELAY = 0.05
 """No line waits for longer than so many seconds."""
 
-class Output:
+
+class LineWriter:
     """Lines for standard output. They are written many at a time, and yet none waits for a slow query after it."""
 
     def __init__(self, at_once: bool) -> None:

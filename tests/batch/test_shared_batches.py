@@ -81,7 +81,8 @@ def files(tmp_path_factory):
         ("{0}/birds.delp flies(X) unheard nests_in_trees(X) --criterion none", 0, 1001),
         ("{0}/birds.delp --all", 0, 2400),
         ("{0}/birds.delp flies(X) --facts penguin={0}/penguins.csv", 0, 602),
-        ("{0}/failing.delp p(1) p(0) p(2)", 1, 1),
+        ("{0}/failing.delp p(1) p(0) p(2)", 1, 3),
+        ("{0}/failing.delp p(X)", 1, 3),
         ("{0}/folder flies(X) --facts penguin={0}/penguins.csv", 1, 210),
     ],
 )
@@ -166,7 +167,7 @@ def test_ctrl_c_leaves_the_cluster_clean(files, cluster):
 def test_tables_and_programs_reach_each_worker_once(files, cluster, program):
     def arrivals(dask_worker):
         changes = [entry for entry in dask_worker.state.log if len(entry) > 3 and entry[3] == "memory"]
-        return [entry[0] for entry in changes if entry[0].startswith("shipped")]
+        return [entry[0] for entry in changes if entry[0].startswith("distribute")]
 
     address, client, _ = cluster
     before = client.run(arrivals)
