@@ -8,14 +8,16 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
-from delpasp.explain.crux import Crux, find_crux
 from delpasp.explain.excerpts import EFFORT, Bounds, excerpt, room_for
 from delpasp.explain.gaps import Lack, what_lacks
 from delpasp.explain.names import Names
+from delpasp.explain.probes import MAX_ROWS, Probe
+from delpasp.explain.reasons import Reason, reason_in
 from delpasp.explain.rulings import Challenge, Referee, Ruling
 from delpasp.explain.suggestions import nearest_names
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
+from delpasp.language.operators import AGGREGATES
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement
 from delpasp.limits import check_time
@@ -45,8 +47,10 @@ class Account:
     answer: Answer
     full: bool
     limit: int
+    reason: Reason
     sides: list[Position] = field(default_factory=list)
-    """The warranted side comes first, and its first tree is the one that warrants it."""
+    """The warranted side comes first, and its first tree is the one that warrants it. A last one may be for a literal
+    whose want of an argument is the reason."""
     names: Names = field(default_factory=Names)
     steps: dict[Argument, list[Clause]] = field(default_factory=dict)
     """Each argument's rules and facts, from its claim to its evidence."""
@@ -71,23 +75,37 @@ def gather(
 ) -> Account:
     dispute = Dispute(program, criteria, literal[1:])
     answer = answer or dispute.answer(literal)
-    account = Account(program, Literal(literal), answer, full, limit or (FULL_LIMIT if full else PROOF_LIMIT))
+    limit = limit or (FULL_LIMIT if full else PROOF_LIMIT)
+    account = Account(program, Literal(literal), answer, full, limit, reason_in(dispute, literal, answer, _gaps(limit)))
     if answer is Answer.UNKNOWN:
         account.suggestions = nearest_names(program, literal)
         return account
-    account.sides = list(_sides(account, dispute, find_crux(dispute, literal, answer)))
+    account.sides = list(_sides(account, dispute))
     challenges = [challenge for tree in account.trees for challenge in _challenges(tree, account.names)]
     referee = Referee(dispute, account.names)
     account.rulings = {challenge: referee.ruling(challenge) for challenge in dict.fromkeys(challenges)}
     for argument in account.names:
         check_time()
-        account.steps[argument] = (dispute.derivation(argument) or [])[::-1]
+        account.steps[argument] = list(_steps(dispute, argument))
     return account
 
 
-def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[Position]:
+def _gaps(limit: int) -> int:
+    return max(2, limit // 8)
+
+
+def _steps(dispute: Dispute, argument: Argument) -> Iterator[Clause]:
+    """A rule with an aggregate is followed by what was counted."""
+    for step in reversed(dispute.derivation(argument) or ()):
+        yield step
+        for aggregate in (one for one in step.body if one[0] in AGGREGATES):
+            counted = Probe(dispute).counted(aggregate)[:MAX_ROWS]
+            yield from (Clause(one) for one in counted if dispute.program.predicate(one[0]).has(one))
+
+
+def _sides(account: Account, dispute: Dispute) -> Iterator[Position]:
     claim = complement(account.literal) if account.answer is Answer.NO else account.literal
-    most = max(2, account.limit // 20)
+    most, crux = max(2, account.limit // 20), account.reason.crux
     roots: dict[Lit, list[Node]] = {}
     is_proof = not account.full and account.answer is not Answer.UNDECIDED
     for one in (claim,) if is_proof else (claim, complement(claim)):
@@ -105,8 +123,18 @@ def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[Po
             if (room > 0 or not trees) and (account.answer is Answer.UNDECIDED or root.settle(EFFORT)):
                 trees.append(excerpt(root, bounds._replace(nodes=share), full=account.full, lines=lines))
                 room -= sum(map(_size, trees[-1].nodes.values()))
-        lack = None if some else what_lacks(account.program, one, max(2, account.limit // 8))
-        yield Position(Literal(one), trees, len(some) > len(trees), lack)
+        yield Position(Literal(one), trees, len(some) > len(trees), None if some else _lack(account, one))
+    followed = account.reason.lack
+    if followed and followed.trail[0].literal not in roots:
+        yield Position(followed.trail[0].literal, [], False, followed)
+
+
+def _lack(account: Account, claim: Lit) -> Lack:
+    """The near misses of a claim do not bear on the answer unless the reason follows them, so only `full` has those."""
+    followed = account.reason.lack
+    if followed and followed.trail[0].literal == claim:
+        return followed
+    return what_lacks(account.program, claim, _gaps(account.limit)) if account.full else Lack((), (), False, ())
 
 
 def _size(node: dict[str, Any]) -> int:

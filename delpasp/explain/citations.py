@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import NamedTuple
 
 from delpasp.errors import Place, printable
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.source import Span, place_of
+
+_LONGEST_COMMENT = 90
+"""Enough for the title of an article. The page and the JSON have the whole of a longer comment."""
 
 
 class Citation(NamedTuple):
@@ -16,6 +20,24 @@ class Citation(NamedTuple):
     """fact, strict, defeasible, presumption, function or directive."""
     place: Place | None
     label: str | None = None
+    comment: str = ""
+    """The comment just above a rule, which says where the rule comes from."""
+    expert: str | None = None
+    """The expert that it was learned from."""
+
+    @property
+    def is_row(self) -> bool:
+        return bool(self.place and not self.place.column)
+
+    @property
+    def origin(self) -> str:
+        return f"learned from {printable(self.expert)}" if self.expert else ""
+
+    @property
+    def authority(self) -> str:
+        """The comment and the expert, short enough to stand in a sentence."""
+        comment = textwrap.shorten(self.comment, _LONGEST_COMMENT, placeholder=" ...")
+        return "; ".join(filter(None, [printable(comment if "..." in comment else comment.rstrip(".")), self.origin]))
 
     @property
     def statement(self) -> str:
@@ -28,9 +50,13 @@ class Citation(NamedTuple):
             return "computed in Python" if self.kind == "function" else ""
         return f"{printable(self.place.file)}:{self.place.line}" if self.place.column else str(self.place)
 
+    @property
+    def source(self) -> str:
+        return ", ".join(filter(None, [self.where, self.origin]))
+
     def after(self, words: str) -> str:
         """Some words, and then the place in brackets."""
-        return f"{words} ({self.where})" if self.where else words
+        return f"{words} ({self.source})" if self.source else words
 
     def __str__(self) -> str:
         return self.after(self.statement)
@@ -43,16 +69,18 @@ def cite(program: Program, clause: Clause) -> Citation:
         kind = "function" if place is None and clause.head[0] in program.functions else "fact"
     else:
         kind = "strict" if clause.strict else "defeasible" if clause.body or clause.assumed else "presumption"
-    return Citation(str(clause), kind, place and place._replace(text=""), clause.label)
+    comment = "" if clause.is_fact else program.citation(clause)
+    place = place and place._replace(text="")
+    return Citation(str(clause), kind, place, clause.label, comment, program.learned_from(clause))
 
 
 def rule_name(program: Program, clause: Clause) -> str:
     """A clause by its label, or else its file and line. All the rows of a table have the table's name."""
     citation = cite(program, clause)
-    if citation.place and not citation.place.column:
+    if citation.place and citation.is_row:
         return printable(citation.place.file)
     return citation.label or citation.where or str(next(iter(program.sources(clause)), clause))
 
 
-def cite_directive(directive: object, span: Span | None) -> Citation:
-    return Citation(str(directive), "directive", span.place._replace(text="") if span else None)
+def cite_directive(directive: object, span: Span | None, expert: str | None = None) -> Citation:
+    return Citation(str(directive), "directive", span.place._replace(text="") if span else None, expert=expert)

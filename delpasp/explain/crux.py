@@ -15,12 +15,14 @@ from typing import NamedTuple
 from delpasp.engine.dispute import Answer, Dispute, Node, Rejected
 from delpasp.explain.citations import rule_name
 from delpasp.explain.excerpts import EFFORT
+from delpasp.explain.probes import is_computed
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.operators import BUILT_INS
-from delpasp.language.terms import Lit, complement, denies, is_ground, opposite, unify
+from delpasp.language.terms import Lit, complement, denies, is_ground, unify
 
 _CHOICES = 6
 """Among so many arguments or attackers, the most telling is picked. A policy seldom has more for one case."""
+_OVERRIDDEN = 3
+"""A proof lists so many of the attackers that are too weak, and the one that is picked must be among them."""
 
 
 class Crux(NamedTuple):
@@ -76,18 +78,18 @@ def _winners(dispute: Dispute, claim: Lit) -> Iterator[Node]:
 
 def _detours(crux: Crux) -> tuple[bool, bool, bool]:
     """What makes a winner a poorer reason than another, the worst first."""
-    return bool(crux.objection and _needs_tie(crux.objection)), crux.is_default, bool(crux.objection)
+    return bool(crux.objection and needs_tie(crux.objection)), crux.is_default, bool(crux.objection)
 
 
 def _victory(dispute: Dispute, root: Node) -> Crux:
     survey = root.survey(_CHOICES, _CHOICES)
-    objection = max(survey.children, key=_needs_tie, default=None)
+    objection = max(survey.children, key=needs_tie, default=None)
     weaker = [one for one in survey.rejected if one.kind is None]
-    overridden = next((one for one in weaker[:_CHOICES] if not is_default(dispute, one.argument)), None)
+    overridden = next((one for one in weaker[:_OVERRIDDEN] if not is_default(dispute, one.argument)), None)
     return Crux(root, objection, overridden, not weaker and is_default(dispute, root.argument))
 
 
-def _needs_tie(objection: Node) -> bool:
+def needs_tie(objection: Node) -> bool:
     """Whether nothing but a blocking defeater answers the objection."""
     denier = objection.denier()
     if denier is None or denier.kind == "proper":
@@ -115,26 +117,21 @@ def is_default(dispute: Dispute, argument: Argument) -> bool:
     """Whether the argument is one rule that tests no value and outranks no rival, and some rival would override it."""
     if len(argument.rules) != 1 or argument.rules[0].head != argument.claim:
         return False
-    rule, policy = dispute.sources(argument)[0], dispute.program.policy
-    has_variables = not rule.is_ground
-    if any(has_variables and is_ground(term) for condition in rule.body for term in condition[1:]):
+    rule, outranks = dispute.sources(argument)[0], dispute.program.settings.priorities.is_above
+    if not rule.is_ground and any(is_ground(term) for condition in rule.body for term in condition[1:]):
         return False
-    if any(condition[0] in BUILT_INS for step in dispute.derivation(argument) or () for condition in step.body):
+    if any(is_computed(condition) for step in dispute.derivation(argument) or () for condition in step.body):
         return False
-    rivals, denial = dispute.program.predicate(opposite(rule.head[0])), complement(argument.claim)
-    against = [
-        one for one in (*rivals.ground.get(denial, ()), *rivals.schematic) if unify([(one.head, denial)]) is not None
-    ]
+    denial = complement(argument.claim)
+    opposed = dispute.program.predicate(denial[0])
+    rivals = [*opposed.ground.get(denial, ()), *opposed.schematic]
+    rivals = [one for one in rivals if unify([(one.head, denial)]) is not None]
 
-    def outranks(higher: Clause, lower: Clause) -> bool:
-        return higher in policy.ranks and policy.ranks.get(lower) in policy.below([policy.ranks[higher]])
+    def overrides(rival: Clause) -> bool:
+        needs_more = {one[0] for one in rule.body} < {one[0] for one in rival.body}
+        return needs_more or outranks(rival, rule) or (rival.strict and argument.claim.negated)
 
-    def needs_more(rival: Clause) -> bool:
-        return {one[0] for one in rule.body} < {one[0] for one in rival.body}
-
-    return not any(outranks(rule, one) for one in against) and any(
-        outranks(one, rule) or needs_more(one) for one in against
-    )
+    return any(map(overrides, rivals)) and not any(outranks(rule, one) for one in rivals)
 
 
 def top_rule(dispute: Dispute, argument: Argument) -> Clause:
@@ -180,7 +177,7 @@ def deciding_rules(dispute: Dispute, literal: Lit, answer: Answer) -> DecidingRu
         text = name(top_rule(dispute, crux.root.argument))
         if crux.objection and crux.reply:
             text += f", as {defeat(crux.reply)}"
-            tie = (rules[1], rules[2]) if _needs_tie(crux.objection) else None
+            tie = (rules[1], rules[2]) if needs_tie(crux.objection) else None
         elif crux.overridden:
             text += f", by overriding {name(contested_rule(dispute, crux.overridden.argument))}"
         elif crux.is_default:

@@ -89,22 +89,22 @@ class Referee:
     def _explicit(self, a: _Party, b: _Party) -> Ruling:
         found = self._program.preferences.between(a.argument, b.argument)
         assert found is not None
-        prefer, citation = found[0], cite_directive(*found)
+        prefer, citation = found[0], cite_directive(*found, self._program.learned_from(found[0]))
         effect = f"puts {a.name} above {b.name}" if prefer.winner else f"makes {a.name} and {b.name} unrelated"
         return Ruling("#prefer", f"{citation.after('A #prefer')} {effect}.", [citation])
 
     def _ranked(self, argument: Argument) -> dict[int, Clause]:
-        ranks = self._program.policy.ranks
+        ranks = self._program.settings.priorities.ranks
         return {ranks[rule]: rule for rule in self._dispute.sources(argument) if rule in ranks}
 
     def _priority(self, a: _Party, b: _Party) -> Ruling | None:
         """A shortest chain of declared priorities from a rule of one to a rule of the other."""
-        policy = self._program.policy
+        priorities = self._program.settings.priorities
         higher, lower = self._ranked(a.argument), self._ranked(b.argument)
         above: dict[int, int] = {}
         pending = list(higher)
         for rank in pending:
-            new = [below for below in policy.outranks.get(rank, ()) if below not in above]
+            new = [below for below in priorities.outranks.get(rank, ()) if below not in above]
             above.update(dict.fromkeys(new, rank))
             pending += new
         last = next((rank for rank in above if rank in lower), None)
@@ -113,9 +113,9 @@ class Referee:
         chain: list[Priority] = []
         first = last
         while not chain or first not in higher:
-            chain.append(policy.outranks[above[first]][first])
+            chain.append(priorities.outranks[above[first]][first])
             first = above[first]
-        citations = [cite_directive(priority, policy.settings[priority]) for priority in reversed(chain)]
+        citations = [cite_directive(priority, self._program.settings.span(priority)) for priority in reversed(chain)]
         winner, loser = (rule.label or f"the rule {rule}" for rule in (higher[first], lower[last]))
         text = f"{a.name} uses {winner}, which outranks {loser} in {b.name}"
         text = citations[0].after(text) if len(chain) == 1 else f"{text}, by {listed(citations)}"
@@ -140,7 +140,7 @@ class Referee:
                 if (forwards := self._priority(a, b)) and (backwards := self._priority(b, a)):
                     citations += [*forwards.citations, *backwards.citations]
                     findings.append(f"priorities run both ways, by {listed(citations)}")
-                elif self._program.policy.outranks:
+                elif self._program.settings.priorities.outranks:
                     findings.append("no priority relates their rules")
             elif criterion in ("specificity", "more_specific"):
                 findings.append(self._as_specific(criterion, a, b))

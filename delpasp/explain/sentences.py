@@ -10,11 +10,10 @@ from delpasp.explain.account import Account, Position
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack, Miss
 from delpasp.explain.names import Names
+from delpasp.explain.probes import is_computed
 from delpasp.explain.rulings import Challenge
 from delpasp.explain.wording import counted, listed
-from delpasp.knowledge.program import signature
 from delpasp.language.clauses import Argument
-from delpasp.language.operators import BUILT_INS
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import complement
 
@@ -44,10 +43,6 @@ def heading(account: Account) -> str:
 
 def verdict(account: Account) -> str:
     literal = account.literal
-    if account.answer is Answer.UNKNOWN:
-        name, arity = signature(literal)
-        nearest = f" Did you mean {listed(account.suggestions, joint='or')}?" if account.suggestions else ""
-        return f"The predicate {name}/{arity} appears nowhere in the program or its tables.{nearest}"
     if account.answer is Answer.UNDECIDED:
         return f"Neither {literal} nor {Literal(complement(literal))} is warranted."
     winner: Argument = account.trees[0].nodes[ROOT]["argument"]
@@ -65,10 +60,13 @@ def cut_notice(account: Account) -> list[str]:
 
 
 def passages(account: Account) -> Iterator[Passage]:
-    yield Passage([Sentence(verdict(account))])
+    if account.answer is not Answer.UNKNOWN:
+        yield Passage([Sentence(verdict(account))])
     told: set[Challenge] = set()
     for side in account.sides:
-        if side.lack:
+        if side.lack and not side.lack.gaps:
+            yield Passage([Sentence(f"There is no argument for {side.claim}.")])
+        elif side.lack:
             yield Passage(list(_lack(account, side.lack)))
         elif account.full or account.answer is Answer.UNDECIDED:
             yield Passage([Sentence(_tally(account, side))])
@@ -187,15 +185,18 @@ def _cause(gap: Gap) -> str:
 
 
 def _miss(account: Account, miss: Miss) -> str:
-    lacks = [one for one in miss.lacks if one[0] not in BUILT_INS]
-    fails = [one for one in miss.lacks if one[0] in BUILT_INS]
+    lacks = [one for one in miss.lacks if not is_computed(one)]
+    fails = [one for one in miss.lacks if is_computed(one)]
     faults = [
         *([f"lacks {listed(lacks)}"] if lacks else []),
         *([f"fails at {listed(fails)}"] if fails else []),
         *(f"assumes not {one}, though facts and strict rules give it" for one in miss.denied),
         *([miss.exception.after("is removed by an #except")] if miss.exception else []),
     ]
-    return f"{cite(account.program, miss.rule)}, which {' and '.join(faults) or 'has no instance that applies'}."
+    instead = f" The data has {listed(miss.instead)}." if miss.instead else ""
+    return (
+        f"{cite(account.program, miss.rule)}, which {' and '.join(faults) or 'has no instance that applies'}.{instead}"
+    )
 
 
 def derivation(account: Account, argument: Argument) -> list[Citation | str]:

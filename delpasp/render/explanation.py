@@ -16,7 +16,7 @@ from typing import Any
 from delpasp.engine.dispute import Answer, Criteria
 from delpasp.errors import ProgramError
 from delpasp.explain.account import Account, gather
-from delpasp.explain.sentences import cut_notice, derivation, heading, passages, verdict
+from delpasp.explain.sentences import cut_notice, derivation, heading, passages
 from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.outputs import write_file
 from delpasp.knowledge.program import Program
@@ -68,6 +68,7 @@ class Explanation:
     def __init__(self, account: Account) -> None:
         self._account = account
         self.answer = account.answer
+        self.reason = account.reason.text
         self.trees = [Tree(graph, account.names) for graph in account.trees]
         self.is_cut = account.is_cut
         """Whether the limit kept something out."""
@@ -77,14 +78,14 @@ class Explanation:
 
     def _paragraphs(self, paint: Paint) -> Iterator[list[str]]:
         account = self._account
-        yield [f"{account.literal}: {paint(account.answer.upper())}"]
+        yield [f"{account.literal}: {paint(account.answer.upper())}", self.reason]
         for sentences, tree in passages(account):
             yield ["  " * indent + text for text, indent in sentences]
             if tree and (len(tree) > 1 or sentences):
                 yield [line and f"  {line}" for line in outline(cards(tree, account.names), paint)]
         for argument in account.steps:
             steps = derivation(account, argument)
-            rows = [(step, "") if isinstance(step, str) else (step.statement, step.where) for step in steps]
+            rows = [(step, "") if isinstance(step, str) else (step.statement, step.source) for step in steps]
             width = min(_WIDEST, max((len(text) for text, where in rows if where), default=0))
             lines = [f"  {text:<{width}}  {where}".rstrip() for text, where in rows]
             yield [f"{account.names[argument]}, for {argument.claim}:", *lines]
@@ -99,8 +100,13 @@ class Explanation:
     def _figure(self) -> tuple[list[list[Card]], list[str]]:
         """The trees and their title. Where there is no tree, the sentences stand in for it."""
         account = self._account
-        notes = [verdict(account)] if self.trees else [s.text for one in passages(account) for s in one.sentences]
-        return [cards(tree, account.names) for tree in account.trees], [heading(account), *notes, *cut_notice(account)]
+        notes = [] if self.trees else [s.text for one in passages(account) for s in one.sentences]
+        return [cards(tree, account.names) for tree in account.trees], [
+            heading(account),
+            self.reason,
+            *notes,
+            *cut_notice(account),
+        ]
 
     def to_dot(self) -> str:
         return to_dot(*self._figure())

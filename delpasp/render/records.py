@@ -9,6 +9,7 @@ from delpasp.engine.dispute import ROOT
 from delpasp.explain.account import Account
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack
+from delpasp.explain.grounds import Mentions
 from delpasp.explain.names import Names
 from delpasp.explain.rulings import Challenge, Ruling
 from delpasp.explain.sentences import cut_notice, passages
@@ -26,6 +27,8 @@ def account_record(account: Account) -> Record:
     return {
         "query": str(account.literal),
         "answer": account.answer.value,
+        "reason": account.reason.text,
+        "reason_cites": _mentions(account.reason.mentions),
         "full": account.full,
         "cut": account.is_cut,
         "sentences": [one.text for passage in passages(account) for one in passage.sentences] + cut_notice(account),
@@ -86,10 +89,19 @@ def _ruling(ruling: Ruling) -> Record:
     return record | {"conflict": _ruling(ruling.conflict)} if ruling.conflict else record
 
 
+def _mentions(mentions: Mentions) -> Record:
+    return {
+        "facts": [_citation(fact) | {"words": words} for fact, words in mentions.facts.items()],
+        "rules": list(map(_citation, mentions.rules)),
+        "comparisons": [{"text": str(one), "holds": holds} for one, holds in mentions.comparisons.items()],
+        "missing": list(map(str, mentions.missing)),
+    }
+
+
 def _citation(citation: Citation) -> Record:
     record: Record = {"text": citation.text, "kind": citation.kind}
-    if citation.label:
-        record["label"] = citation.label
+    optional = {"label": citation.label, "citation": citation.comment, "learned_from": citation.expert}
+    record |= {key: value for key, value in optional.items() if value}
     if place := citation.place:
         record |= {"file": place.file, "line" if place.column else "row": place.line}
     return record
@@ -104,6 +116,7 @@ def _gap(program: Program, gap: Gap) -> Record:
         {
             "rule": _citation(cite(program, miss.rule)),
             "lacks": list(map(str, miss.lacks)),
+            "instead": list(map(str, miss.instead)),
             "denied_assumptions": list(map(str, miss.denied)),
             "exception": miss.exception and _citation(miss.exception),
         }

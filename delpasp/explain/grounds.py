@@ -1,0 +1,175 @@
+"""The data and the thresholds that a rule or an argument rests on, as clauses of a sentence."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from delpasp.explain.citations import Citation, cite
+from delpasp.explain.phrasing import Phrasing
+from delpasp.explain.probes import MAX_ROWS, Probe, is_computed
+from delpasp.explain.wording import counted, listed
+from delpasp.language.aggregates import Aggregate
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.operators import AGGREGATES, EQUAL
+from delpasp.language.spelling import Literal
+from delpasp.language.terms import Lit, opened, subterms
+
+_MOST = 5
+"""A sentence of more clauses than this is too hard to read. The proof has the others."""
+_MOST_COUNTED = 3
+"""So many of an aggregate's facts are named one by one."""
+
+
+@dataclass
+class Mentions:
+    """What a reason has cited."""
+
+    facts: dict[Citation, str] = field(default_factory=dict)
+    """With each in words."""
+    rules: list[Citation] = field(default_factory=list)
+    comparisons: dict[Literal, bool] = field(default_factory=dict)
+    """Built-ins and aggregates, and whether each holds."""
+    missing: list[Literal] = field(default_factory=list)
+    """Literals of which no instance has an argument."""
+
+
+@dataclass
+class _Remark:
+    """One clause, which a comparison of its last value may go on from."""
+
+    words: str
+    literals: list[Lit]
+    sequel: str = ""
+    is_telling: bool = False
+    """Whether it has a threshold, or a value that one is about."""
+
+
+class Teller:
+    """Puts conditions into words, and records them in `mentions`. It says no fact twice."""
+
+    def __init__(self, probe: Probe) -> None:
+        self.probe, self.words, self.mentions = probe, Phrasing(probe.program), Mentions()
+        self._said: set[Lit] = set()
+        self._source = ""
+
+    def rule(self, rule: Clause) -> str:
+        """Record a rule. Gives its citation and its expert in brackets, if it has either."""
+        citation = cite(self.probe.program, rule)
+        if citation not in self.mentions.rules:
+            self.mentions.rules.append(citation)
+        return f" ({citation.authority})" if citation.authority else ""
+
+    def absence(self, literal: Lit) -> str:
+        self.mentions.missing.append(Literal(literal))
+        return self.words.absence(literal)
+
+    def grounds(self, argument: Argument, skip: Iterable[Lit] = ()) -> str:
+        """The facts and comparisons at the bottom of an argument, and then what it rightly assumes to be absent."""
+        steps = {step.head: step for step in self.probe.dispute.derivation(argument) or ()}
+        remarks: list[_Remark] = []
+        assumed: list[Lit] = []
+        pending = [argument.claim]
+        while pending:
+            step = steps.pop(pending.pop(), None)
+            if step is None:
+                continue
+            derived = [one for one in step.body if one in steps and not steps[one].is_fact]
+            self._remark_on([step.head] if step.is_fact else [one for one in step.body if one not in derived], remarks)
+            if not step.is_fact:
+                self.rule(step)
+            if not (step.strict or step.body or step.assumed):
+                remarks.append(_Remark(f"it is presumed that {self.words.conclusion(step.head)}", []))
+            assumed += [one for one in step.assumed if one not in skip]
+            pending += map(Literal, reversed(derived))
+        absent = [one for one in dict.fromkeys(assumed) if not self.probe.holds(opened(one))]
+        return self._joined(remarks, [self.absence(one) for one in absent[: 1 if remarks else _MOST]])
+
+    def conditions(self, conditions: Sequence[Lit], failed: Lit | None = None) -> str:
+        """Some conditions that hold, and then perhaps a built-in that does not."""
+        remarks: list[_Remark] = []
+        self._remark_on(conditions, remarks)
+        if failed:
+            self._test(failed, remarks, holds=False)
+        return self._joined(remarks)
+
+    def _remark_on(self, conditions: Sequence[Lit], remarks: list[_Remark]) -> None:
+        for condition in sorted(conditions, key=lambda one: (is_computed(one), one[0] not in AGGREGATES)):
+            if condition[0] in AGGREGATES:
+                self._aggregate(condition, remarks)
+            elif not is_computed(condition):
+                self._fact(condition, remarks)
+            elif condition[0] != EQUAL:
+                self._test(condition, remarks, holds=True)
+
+    def _fact(self, literal: Lit, remarks: list[_Remark]) -> None:
+        if literal not in self._said and (
+            len(remarks) > MAX_ROWS or all(literal not in one.literals for one in remarks)
+        ):
+            remarks.append(_Remark(self.words.condition(literal), [literal]))
+
+    def _test(self, literal: Lit, remarks: list[_Remark], holds: bool) -> None:
+        subject, predicate = self.words.test(literal, holds)
+        self.mentions.comparisons[Literal(literal)] = holds
+        last = next((one for one in reversed(remarks) if (one.sequel or one.words).endswith(f" {subject}")), None)
+        again = next((one for one in reversed(remarks) if one.sequel and one.words.endswith(f" {subject}")), None)
+        if again and " which " not in again.sequel[2:].removeprefix("which"):
+            again.sequel += f" and {predicate.removeprefix('is ')}"
+        elif last:
+            last.sequel += f", which {predicate}"
+        else:
+            remarks.append(_Remark(f"{subject} {predicate}", [], is_telling=True))
+        values = set(subterms(literal[1:]))
+        for remark in remarks[-MAX_ROWS:]:
+            remark.is_telling |= any(not values.isdisjoint(one[1:]) for one in remark.literals)
+
+    def _aggregate(self, literal: Lit, remarks: list[_Remark]) -> None:
+        aggregate, rows = Aggregate.of(literal), self.probe.counted(literal)
+        self.mentions.comparisons[Literal(literal)] = True
+        total = f"{AGGREGATES[aggregate.name].removesuffix(' of')} is {self.words.value(aggregate.result)}"
+        patterns = [one for one in aggregate.conditions if not is_computed(one)]
+        if not rows and len(aggregate.conditions) == len(patterns) == 1 and not aggregate.absent:
+            words = f"{self.absence(patterns[0])}, so {total}"
+        elif not rows:
+            words = f"nothing meets the conditions {listed(map(Literal, aggregate.conditions))}, so {total}"
+        elif len(rows) <= _MOST_COUNTED:
+            words = f"{listed(self._sourced(self.words.condition(row), row) for row in rows)}, so {total}"
+        else:
+            many = f"more than {MAX_ROWS} facts" if len(rows) > MAX_ROWS else counted(len(rows), "fact")
+            words = f"over {many}, such as {self._sourced(self.words.condition(rows[0]), rows[0])}, {total}"
+            for row in rows[1:MAX_ROWS]:
+                self._cite(row)
+        remarks.append(_Remark(words, [], is_telling=True))
+
+    def _cite(self, literal: Lit) -> Citation | None:
+        """Record a fact. A literal that rules derive is none."""
+        if not self.probe.program.predicate(literal[0]).has(literal):
+            return None
+        citation = cite(self.probe.program, Clause(Literal(literal)))
+        self.mentions.facts[citation] = self.words.condition(literal)
+        return citation
+
+    def _sourced(self, words: str, literal: Lit) -> str:
+        """The words, with the row or the expert that they come from, unless that was the last one to be named."""
+        self._said.add(literal)
+        citation = self._cite(literal)
+        source = citation and (os.path.basename(citation.where) if citation.is_row else citation.origin)
+        if not source or source == self._source:
+            return words
+        self._source = source
+        return f"{words} ({source})"
+
+    def _joined(self, remarks: list[_Remark], absences: Sequence[str] = ()) -> str:
+        kept = set(sorted(range(len(remarks)), key=lambda n: not remarks[n].is_telling)[:_MOST])
+        clauses = [
+            (self._sourced(one.words, one.literals[0]) if one.literals else one.words) + one.sequel
+            for one in map(remarks.__getitem__, sorted(kept))
+        ]
+        clauses += [f"{counted(len(remarks) - len(kept), 'more condition')} met"] * (len(remarks) > len(kept))
+        clauses += absences
+        if len(clauses) < 2:
+            return "".join(clauses)
+        has_commas = any(", which " in one or ", so " in one for one in clauses[:-1])
+        comma = "; " if has_commas and len(clauses) > 2 else ", "
+        return f"{comma.join(clauses[:-1])}{comma if has_commas or len(clauses) > 2 else ' '}and {clauses[-1]}"

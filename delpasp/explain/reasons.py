@@ -1,0 +1,255 @@
+"""The deciding reason, in a sentence or two for the person whom an answer affects.
+
+>>> import delpasp
+>>> program = delpasp.parse('''income(cy, 15000).
+...     lend(P) -< affords(P).  affords(P) -< income(P, _).  ~affords(P) <- income(P, I), I < 20000.''').program
+>>> print(reason_for(program, None, ("affords", "cy")).text)
+affords(cy) does not hold, because the income of cy is 15000, which is below 20000.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
+from delpasp.explain.citations import rule_name
+from delpasp.explain.crux import Crux, attacked_rule, contested_rule, find_crux, needs_tie, top_rule
+from delpasp.explain.gaps import Gap, Lack, Miss, what_lacks
+from delpasp.explain.grounds import Mentions, Teller
+from delpasp.explain.probes import Probe, is_computed
+from delpasp.explain.suggestions import nearest_names
+from delpasp.explain.wording import listed
+from delpasp.knowledge.program import Program, signature
+from delpasp.language.clauses import Argument
+from delpasp.language.operators import AGGREGATES, BUILT_INS
+from delpasp.language.terms import Lit, atom, complement, has_locals, is_ground, variables
+
+_STEPS = 3
+"""So many of the derived conditions of the deciding rule are named on the way down to the data."""
+
+
+class Reason(NamedTuple):
+    text: str
+    mentions: Mentions
+    crux: Crux | None
+    lack: Lack | None
+    """What the literal that the reason follows down lacks, if it follows one."""
+
+
+def reason_for(program: Program, criteria: Criteria, literal: Lit, answer: Answer | None = None) -> Reason:
+    """Why a ground query has its answer, which is found if it is not given."""
+    dispute = Dispute(program, criteria, literal[1:])
+    return reason_in(dispute, literal, answer or dispute.answer(literal))
+
+
+def reason_in(dispute: Dispute, literal: Lit, answer: Answer, most: int = 12) -> Reason:
+    """The same in a given dispute. `most` is how many gaps its `lack` may list."""
+    crux, writer = find_crux(dispute, literal, answer), _Writer(dispute, most)
+    if answer is Answer.UNKNOWN:
+        name, arity = signature(literal)
+        names = nearest_names(dispute.program, literal)
+        text = f"The predicate {name}/{arity} appears nowhere in the program or its tables."
+        text += f" Did you mean {listed(names, joint='or')}?" if names else ""
+    else:
+        sentences = writer.unsupported(literal) if crux is None else writer.decided(crux, literal)
+        text = " ".join(map(writer.words.sentence, filter(None, sentences)))
+    return Reason(text, writer.teller.mentions, crux, writer.lack)
+
+
+class _Writer:
+    def __init__(self, dispute: Dispute, most: int) -> None:
+        self._dispute, self._most = dispute, most
+        self.teller = Teller(Probe(dispute))
+        self.words = self.teller.words
+        self.lack: Lack | None = None
+
+    def decided(self, crux: Crux, literal: Lit) -> list[str]:
+        if crux.root.mark == "U":
+            return self._by_default(crux) if crux.is_default else self._warranted(crux)
+        assert crux.objection
+        return self._defeated(crux.objection, literal)
+
+    def _because(self, argument: Argument, claim: str = "", skip: Sequence[Lit] = ()) -> str:
+        """The claim, the conditions of its rule that other rules gave, and the data below them."""
+        rule = top_rule(self._dispute, argument)
+        if rule.is_fact:
+            return f"it is on record that {self.teller.conditions([rule.head]) or self.words.condition(rule.head)}"
+        claim = (claim or self.words.conclusion(argument.claim)) + self.teller.rule(rule)
+        if not rule.body and not rule.assumed:
+            return f"it is presumed that {claim}"
+        steps = {step.head: step for step in self._dispute.derivation(argument) or () if not step.is_fact}
+        derived = [steps[one] for one in rule.body if one in steps]
+        middle = listed((self.words.condition(one.head) + self.teller.rule(one) for one in derived[:_STEPS]), _STEPS)
+        because = ": ".join(filter(None, [middle, self.teller.grounds(argument, skip)]))
+        return f"{claim}, because {because}" if because else claim
+
+    # An answer of yes or no
+
+    def _warranted(self, crux: Crux) -> list[str]:
+        argument = crux.root.argument
+        if not crux.objection and (assumption := self._deciding_assumption(argument)):
+            return [self._because(argument), self._closest(assumption)]
+        first = self._because(argument)
+        if crux.objection:
+            return [first, self._answered(crux.objection)]
+        if crux.overridden and (grounds := self._grounds(crux.overridden.argument, or_else=False)):
+            return [first, f"this is so even though {grounds}"]
+        return [first]
+
+    def _deciding_assumption(self, argument: Argument) -> Lit | None:
+        """In a rule such as `deny(R) -< request(R), not allowed(R)`, all turns on what `allowed` lacks."""
+        if len(argument.rules) != 1 or len(argument.rules[0].assumed) != 1 or len(argument.rules[0].body) > 1:
+            return None
+        (assumption,) = argument.rules[0].assumed
+        is_open = self._dispute.program.predicate(assumption[0]).has_rules and not has_locals(assumption)
+        return assumption if is_open and not self.teller.probe.holds(assumption) else None
+
+    def _by_default(self, crux: Crux) -> list[str]:
+        argument = crux.root.argument
+        (source, *_), (rule,) = self._dispute.sources(argument), argument.rules
+        opening = f"{self.words.conclusion(argument.claim)}, by default"
+        # A condition such as `booked(C, _)` only says which cases there are.
+        is_telling = rule.assumed or (rule.body and set(variables(*source.body)) <= set(variables(source.head)))
+        first = self._because(argument, opening) if is_telling else opening + self.teller.rule(rule)
+        if crux.objection:
+            return [first, self._answered(crux.objection)]
+        return [first, self._closest(complement(argument.claim))]
+
+    def _answered(self, objection: Node) -> str:
+        """An objection to the winner, and what defeats it."""
+        reply = objection.denier()
+        assert reply
+        argument = objection.argument
+        grounds = self._grounds(argument, or_else=False)
+        opening = f"there is an argument {self.words.topic(argument.claim)}{grounds and f', as {grounds}'}"
+        if needs_tie(objection):
+            return f"{opening}, but a tie blocks it: {self._rebuttal(reply)}"
+        if reply.point is None:
+            return f"{opening}, but it does not apply if {self._denial(reply.argument)}"
+        return f"{opening}, but an exception applies: {self._rebuttal(reply)}"
+
+    def _grounds(self, argument: Argument, or_else: bool = True) -> str:
+        """What an argument rests on. If all that has been said already, its rule's own conditions may stand in."""
+        grounds, rule = self.teller.grounds(argument), top_rule(self._dispute, argument)
+        if not grounds and or_else:
+            conditions = [self.words.condition(one) for one in rule.body if not is_computed(one)]
+            grounds = listed(conditions) or self.words.conclusion(argument.claim)
+        return grounds and grounds + self.teller.rule(rule)
+
+    def _rebuttal(self, defeater: Node) -> str:
+        """Its grounds alone, where its claim goes without saying."""
+        assert defeater.parent
+        is_plain = defeater.argument.claim == complement(defeater.parent.argument.claim)
+        return self._grounds(defeater.argument) if is_plain else self._because(defeater.argument)
+
+    def _denial(self, argument: Argument) -> str:
+        """An assumption that does not hold."""
+        rule = top_rule(self._dispute, argument)
+        if rule.is_fact:
+            return f"{self.teller.conditions([rule.head]) or self.words.condition(rule.head)}, which is on record"
+        return f"{self.words.condition(argument.claim)}, and that is so: {self._grounds(argument)}"
+
+    # Every argument is defeated
+
+    def _defeated(self, denier: Node, literal: Lit) -> list[str]:
+        assert denier.parent
+        root, attacker, point = denier.parent.argument, denier.argument, denier.point
+        rule = attacked_rule(self._dispute, denier)
+        authority = self.teller.rule(rule)
+        if point is None:
+            within = "" if rule.head == root.claim else f"{self._depends(root.claim, rule.head)}, and "
+            return [
+                f"{within}the rule {self.words.topic(rule.head)}{authority} does not apply if {self._denial(attacker)}"
+            ]
+        is_own = atom(point.claim) == atom(literal)
+        is_plain = attacker.claim == complement(point.claim)
+        if denier.kind == "proper":
+            opening = f"there is an argument {self.words.topic(root.claim)}, but" if is_own else ""
+            opening = opening or f"{self._depends(root.claim, point.claim)}, and"
+            exception = self._grounds(attacker) if is_plain else self._because(attacker)
+            return [f"{opening} an exception applies: {exception}"]
+        names = [rule_name(self._dispute.program, one) for one in (rule, contested_rule(self._dispute, attacker))]
+        subject = self.words.question(atom(point.claim))
+        opening = f"{self._depends(root.claim, atom(point.claim))}, and on that" if not is_own else f"on {subject},"
+        sides = [self._grounds(point), self._grounds(attacker) if is_plain else self._because(attacker)]
+        pro, con = sides if point.claim == atom(point.claim) else sides[::-1]
+        return [
+            f"{opening} the rules {listed(dict.fromkeys(names))} disagree, and neither prevails",
+            f"for it, {pro}; against it, {con}",
+        ]
+
+    def _depends(self, claim: Lit, part: Lit) -> str:
+        return f"{self.words.question(claim)} depends on {self.words.question(part)}"
+
+    # There is no argument
+
+    def unsupported(self, literal: Lit) -> list[str]:
+        trail = self._trail(literal)
+        if not trail[0].misses:
+            return [self._dead_end(trail[0])]
+        return [f"no rule {self.words.topic(literal)} applies", self._shortfall("the closest", trail)]
+
+    def _closest(self, literal: Lit) -> str:
+        trail = self._trail(literal)
+        if not trail[0].misses:
+            return self._dead_end(trail[0])
+        return self._shortfall(f"the closest rule {self.words.topic(literal)}", trail)
+
+    def _trail(self, literal: Lit) -> Sequence[Gap]:
+        self.lack = what_lacks(self._dispute.program, literal, self._most)
+        return self.lack.trail
+
+    def _shortfall(self, subject: str, trail: Sequence[Gap]) -> str:
+        """What the closest rule needs, and what is so instead at the end of the trail."""
+        subject += self.teller.rule(trail[0].misses[0].rule)
+        if len(trail) == 1:
+            return f"{subject} fails{self._fault(trail[0].misses[0])}"
+        last = trail[-1]
+        for gap in trail[1:][-_STEPS:]:
+            if gap.misses:
+                self.teller.rule(gap.misses[0].rule)
+        ending = f"which fails{self._fault(last.misses[0])}" if last.misses else f"but {self._dead_end(last)}"
+        return f"{subject} depends on {self.words.question(trail[1].literal)}, {ending}"
+
+    def _dead_end(self, gap: Gap) -> str:
+        if gap.is_refuted:
+            return self._because(Argument(complement(gap.literal)))
+        if gap.clash is None:
+            return self.teller.absence(gap.literal)
+        clash = self.words.condition(atom(gap.clash) if not gap.is_assumed else gap.clash)
+        fault = (
+            f"assume that nothing shows {clash}, and yet show it"
+            if gap.is_assumed
+            else f"give both {clash} and its opposite"
+        )
+        return f"the rules {self.words.topic(gap.literal)} contradict each other: they {fault}"
+
+    def _fault(self, miss: Miss) -> str:
+        """Why one instance of a rule does not apply, to follow a verb."""
+        if not miss.lacks:
+            if miss.denied:
+                return f" if {self._denial(Argument(miss.denied[0]))}"
+            return f", as {miss.exception.after('an #except removes it')}" if miss.exception else ""
+        lacking = miss.lacks[0]
+        if lacking[0] in BUILT_INS and not is_ground(lacking):
+            return f": nothing gives the values for {lacking}"
+        if lacking[0] in BUILT_INS:
+            return f": {self.teller.conditions(_leading_to(miss, lacking), failed=lacking)}"
+        if lacking[0] in AGGREGATES and not miss.instead:
+            return f": there is no value for {lacking}"
+        if lacking[0] in AGGREGATES:
+            return f": {self.teller.conditions(miss.instead)}, and not {self.words.value(lacking[1])}"
+        given = self.teller.conditions([*_leading_to(miss, lacking), *miss.instead])
+        return f": {given}{', but ' * bool(given)}{self.teller.absence(lacking)}"
+
+
+def _leading_to(miss: Miss, lacking: Lit) -> list[Lit]:
+    """The conditions that hold and that gave the lacking one its values, directly or through each other."""
+    pairs = list(zip(miss.source.body, miss.rule.body, strict=True))
+    given = set(variables(miss.source.head))
+    wanted = {var for written, instance in pairs if instance == lacking for var in variables(written)} - given
+    met = [(set(variables(written)) - given, one) for written, one in pairs if one not in miss.lacks and is_ground(one)]
+    for _ in met:
+        wanted = wanted.union(*(own for own, _ in met if own & wanted))
+    return [one for own, one in met if own & wanted and not (one[0] in BUILT_INS and BUILT_INS[one[0]].order)]
