@@ -95,11 +95,11 @@ def _gaps(limit: int) -> int:
 
 
 def _steps(dispute: Dispute, argument: Argument) -> Iterator[Clause]:
-    """A rule with an aggregate is followed by what was counted."""
+    """The value of an aggregate is followed by what was counted."""
     for step in reversed(dispute.derivation(argument) or ()):
         yield step
-        for aggregate in (one for one in step.body if one[0] in AGGREGATES):
-            counted = Probe(dispute).counted(aggregate)[:MAX_ROWS]
+        if step.head[0] in AGGREGATES:
+            counted = Probe(dispute).counted(step.head)[:MAX_ROWS]
             yield from (Clause(one) for one in counted if dispute.program.predicate(one[0]).has(one))
 
 

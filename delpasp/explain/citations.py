@@ -8,6 +8,7 @@ from typing import NamedTuple
 from delpasp.errors import Place, printable
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
+from delpasp.language.operators import AGGREGATES
 from delpasp.language.source import Span, place_of
 
 _LONGEST_COMMENT = 90
@@ -17,7 +18,7 @@ _LONGEST_COMMENT = 90
 class Citation(NamedTuple):
     text: str
     kind: str
-    """fact, strict, defeasible, presumption, function or directive."""
+    """fact, strict, defeasible, presumption, function, aggregate or directive."""
     place: Place | None
     label: str | None = None
     comment: str = ""
@@ -47,7 +48,7 @@ class Citation(NamedTuple):
     def where(self) -> str:
         """The file and line, the table and row, or nothing for what was never written down."""
         if self.place is None:
-            return "computed in Python" if self.kind == "function" else ""
+            return {"function": "computed in Python", "aggregate": "computed"}.get(self.kind, "")
         return f"{printable(self.place.file)}:{self.place.line}" if self.place.column else str(self.place)
 
     @property
@@ -67,6 +68,7 @@ def cite(program: Program, clause: Clause) -> Citation:
     place = program.place(clause) or place_of(clause.span)
     if clause.is_fact:
         kind = "function" if place is None and clause.head[0] in program.functions else "fact"
+        kind = "aggregate" if place is None and clause.head[0] in AGGREGATES else kind
     else:
         kind = "strict" if clause.strict else "defeasible" if clause.body or clause.assumed else "presumption"
     comment = "" if clause.is_fact else program.citation(clause)

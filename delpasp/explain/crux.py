@@ -15,8 +15,8 @@ from typing import NamedTuple
 from delpasp.engine.dispute import Answer, Dispute, Node, Rejected
 from delpasp.explain.citations import rule_name
 from delpasp.explain.excerpts import EFFORT
-from delpasp.explain.probes import is_computed
 from delpasp.language.clauses import Argument, Clause
+from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, complement, denies, is_ground, unify
 
 _CHOICES = 6
@@ -120,7 +120,7 @@ def is_default(dispute: Dispute, argument: Argument) -> bool:
     rule, outranks = dispute.sources(argument)[0], dispute.program.settings.priorities.is_above
     if not rule.is_ground and any(is_ground(term) for condition in rule.body for term in condition[1:]):
         return False
-    if any(is_computed(condition) for step in dispute.derivation(argument) or () for condition in step.body):
+    if any(condition[0] in COMPUTED for step in dispute.derivation(argument) or () for condition in step.body):
         return False
     denial = complement(argument.claim)
     opposed = dispute.program.predicate(denial[0])

@@ -12,12 +12,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from delpasp.explain.citations import Citation, cite, cite_directive
-from delpasp.explain.probes import Probe, is_computed
-from delpasp.grounding.plans import next_condition
+from delpasp.explain.probes import Probe
+from delpasp.grounding.conditions import next_condition
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import Undefined, evaluate
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.operators import AGGREGATES, BUILT_INS
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Binding, Lit, Var, complement, is_ground, nesting, opened, unify
 from delpasp.limits import check_time
@@ -90,7 +90,7 @@ def what_lacks(program: Program, literal: Lit, most: int = 12) -> Lack:
         gap = finder.gap(wanted) if is_ground(wanted) else None
         if gap and (gap.misses or gap.clash or not gaps):
             gaps[wanted] = gap
-            for lacking in (one for miss in gap.misses for one in miss.lacks if not is_computed(one)):
+            for lacking in (one for miss in gap.misses for one in miss.lacks if one[0] not in COMPUTED):
                 if lacking not in seen and nesting(lacking) <= nesting(literal) + _GROWTH:
                     seen.add(lacking)
                     pending.append(lacking)
@@ -134,7 +134,13 @@ def _trail(gaps: Mapping[Lit, Gap], literal: Lit | None) -> list[Gap]:
     while literal is not None and literal in gaps and literal not in trail:
         gap = trail[literal] = gaps[literal]
         literal = gap.misses[0].lacks[0] if gap.misses and gap.misses[0].lacks else None
+        if literal is not None and literal in gaps and any(_is_recursive(miss.source) for miss in gaps[literal].misses):
+            break  # One of the many paths that are not there would tell nothing.
     return list(trail.values())
+
+
+def _is_recursive(rule: Clause) -> bool:
+    return any(condition[0] == rule.head[0] for condition in rule.body)
 
 
 class _Finder:
@@ -198,7 +204,7 @@ class _Finder:
         """For `fare(C, free)` it is the case's own fare, and for `2 = #count{...}` the true count."""
         if lacking[0] in AGGREGATES:
             loose = {1}
-        elif is_computed(lacking) or len(lacking) < 3 or lacking[0] in self._program.functions:
+        elif lacking[0] in COMPUTED or len(lacking) < 3 or lacking[0] in self._program.functions:
             return []
         else:
             loose = {n for n in range(2, len(written)) if is_ground(written[n])} or {len(written) - 1}

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.phrasing import Phrasing
-from delpasp.explain.probes import MAX_ROWS, Probe, is_computed
+from delpasp.explain.probes import MAX_ROWS, Probe
 from delpasp.explain.wording import counted, listed
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.operators import AGGREGATES, EQUAL
+from delpasp.language.operators import AGGREGATES, COMPUTED, EQUAL
 from delpasp.language.spelling import Literal
-from delpasp.language.terms import Lit, opened, subterms
+from delpasp.language.terms import Lit, is_ground, match, opened, subterms, variables
 
 _MOST = 5
 """A sentence of more clauses than this is too hard to read. The proof has the others."""
@@ -65,26 +66,40 @@ class Teller:
         self.mentions.missing.append(Literal(literal))
         return self.words.absence(literal)
 
-    def grounds(self, argument: Argument, skip: Iterable[Lit] = ()) -> str:
+    def grounds(self, argument: Argument, with_absences: bool = True) -> str:
         """The facts and comparisons at the bottom of an argument, and then what it rightly assumes to be absent."""
         steps = {step.head: step for step in self.probe.dispute.derivation(argument) or ()}
         remarks: list[_Remark] = []
         assumed: list[Lit] = []
-        pending = [argument.claim]
+        pending: list[Lit] = [argument.claim]
+        done: set[Lit] = set()
         while pending:
-            step = steps.pop(pending.pop(), None)
-            if step is None:
+            step = steps[pending.pop()]
+            if step.head in done:
                 continue
+            done.add(step.head)
             derived = [one for one in step.body if one in steps and not steps[one].is_fact]
-            self._remark_on([step.head] if step.is_fact else [one for one in step.body if one not in derived], remarks)
+            self._remark_on([step.head] if step.is_fact else self._telling(step, derived), remarks)
             if not step.is_fact:
                 self.rule(step)
             if not (step.strict or step.body or step.assumed):
                 remarks.append(_Remark(f"it is presumed that {self.words.conclusion(step.head)}", []))
-            assumed += [one for one in step.assumed if one not in skip]
-            pending += map(Literal, reversed(derived))
+            assumed += step.assumed if with_absences else ()
+            pending += reversed(derived)
         absent = [one for one in dict.fromkeys(assumed) if not self.probe.holds(opened(one))]
         return self._joined(remarks, [self.absence(one) for one in absent[: 1 if remarks else _MOST]])
+
+    def _telling(self, rule: Clause, derived: Sequence[Lit]) -> list[Lit]:
+        """Its own facts and tests. Beside a test, one such as `booked(C, _)` only says which cases there are."""
+        own = [one for one in rule.body if one not in derived]
+        if not any(one[0] in COMPUTED for one in own):
+            return own
+        source = next(iter(self.probe.program.sources(rule)), rule)
+        uses = Counter(var for one in source.literals for var in variables(one))
+        given = set(variables(source.head))
+        loose = [one for one in source.body if {uses[var] for var in variables(one) if var not in given} == {1}]
+        idle = [one for one in loose if one[0] not in COMPUTED and not any(map(is_ground, one[1:]))]
+        return [one for one in own if not any(match(pattern, one, {}) for pattern in idle)]
 
     def conditions(self, conditions: Sequence[Lit], failed: Lit | None = None) -> str:
         """Some conditions that hold, and then perhaps a built-in that does not."""
@@ -95,10 +110,10 @@ class Teller:
         return self._joined(remarks)
 
     def _remark_on(self, conditions: Sequence[Lit], remarks: list[_Remark]) -> None:
-        for condition in sorted(conditions, key=lambda one: (is_computed(one), one[0] not in AGGREGATES)):
+        for condition in sorted(conditions, key=lambda one: (one[0] in COMPUTED, one[0] not in AGGREGATES)):
             if condition[0] in AGGREGATES:
                 self._aggregate(condition, remarks)
-            elif not is_computed(condition):
+            elif condition[0] not in COMPUTED:
                 self._fact(condition, remarks)
             elif condition[0] != EQUAL:
                 self._test(condition, remarks, holds=True)
@@ -119,7 +134,12 @@ class Teller:
         elif last:
             last.sequel += f", which {predicate}"
         else:
-            remarks.append(_Remark(f"{subject} {predicate}", [], is_telling=True))
+            cells = (
+                (one, n) for remark in remarks[: -_MOST - 1 : -1] for one in remark.literals for n in range(2, len(one))
+            )
+            noun = next((self.words.heading(one, n) for one, n in cells if one[n] == literal[1]), None)
+            words = f"the {noun} is {subject}, which {predicate}" if noun else f"{subject} {predicate}"
+            remarks.append(_Remark(words, [], is_telling=True))
         values = set(subterms(literal[1:]))
         for remark in remarks[-MAX_ROWS:]:
             remark.is_telling |= any(not values.isdisjoint(one[1:]) for one in remark.literals)
@@ -128,7 +148,7 @@ class Teller:
         aggregate, rows = Aggregate.of(literal), self.probe.counted(literal)
         self.mentions.comparisons[Literal(literal)] = True
         total = f"{AGGREGATES[aggregate.name].removesuffix(' of')} is {self.words.value(aggregate.result)}"
-        patterns = [one for one in aggregate.conditions if not is_computed(one)]
+        patterns = [one for one in aggregate.conditions if one[0] not in COMPUTED]
         if not rows and len(aggregate.conditions) == len(patterns) == 1 and not aggregate.absent:
             words = f"{self.absence(patterns[0])}, so {total}"
         elif not rows:
@@ -166,7 +186,7 @@ class Teller:
             (self._sourced(one.words, one.literals[0]) if one.literals else one.words) + one.sequel
             for one in map(remarks.__getitem__, sorted(kept))
         ]
-        clauses += [f"{counted(len(remarks) - len(kept), 'more condition')} met"] * (len(remarks) > len(kept))
+        clauses += [f"{counted(len(remarks) - len(kept), 'more fact')}"] * (len(remarks) > len(kept))
         clauses += absences
         if len(clauses) < 2:
             return "".join(clauses)

@@ -17,7 +17,6 @@ from delpasp.explain.wording import capitalised, listed
 from delpasp.knowledge.program import Program
 from delpasp.language import dates
 from delpasp.language.builtins import Undefined, evaluate
-from delpasp.language.directives import Phrase
 from delpasp.language.operators import BUILT_INS, IN, IS, OPERATIONS, is_operation
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Lit, Local, Term, Var, atom, is_ground, opened
@@ -30,11 +29,6 @@ _NO_NOUN = re.compile(r"(is|has|in|on|at|can|was|[a-z]{3,}ed)_.*|.*(ed|wn|orn|in
 class Phrasing:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._phrases: dict[str, list[Phrase]] = {}
-        for phrase in program.settings.phrases:
-            self._phrases.setdefault(phrase.literal[0], []).append(phrase)
-        for phrases in self._phrases.values():  # One for `fare(C, free)` comes before one for `fare(C, F)`.
-            phrases.sort(key=lambda phrase: -sum(map(is_ground, phrase.literal)))
         self._verbatim: set[str] = set()
         """The names and values that have been said. A sentence that opens with one leaves its case alone."""
 
@@ -48,7 +42,9 @@ class Phrasing:
 
     def clause(self, literal: Lit) -> str | None:
         """The literal as a clause of English, if there is a way."""
-        said = (phrase.say(opened(literal), self.value) for phrase in self._phrases.get(literal[0], ()))
+        # A phrase for `fare(C, free)` comes before one for `fare(C, F)`.
+        phrases = sorted(self._program.phrases(literal[0]), key=lambda phrase: -sum(map(is_ground, phrase.literal)))
+        said = (phrase.say(opened(literal), self.value) for phrase in phrases)
         if words := next(filter(None, said), None):
             return printable(words.removesuffix(".") if not words.endswith("...") else words)
         if literal != atom(literal):
@@ -65,10 +61,16 @@ class Phrasing:
         subject, value = literal[1:]
         if isinstance(value, tuple) or isinstance(subject, tuple) or value in ("true", "false"):
             return False
-        tables = (block.table for block in self._program.predicate(name).blocks if block.table)
-        if any(table.columns and table.columns[-1].name.lower().replace(" ", "_") == name for table in tables):
+        if self.heading(literal, 2) == name.replace("_", " "):
             return True
         return isinstance(subject, str) and (not isinstance(value, str) or bool(dates.kind(value)))
+
+    def heading(self, literal: Lit, place: int) -> str | None:
+        """The noun above the column that an argument of a fact comes from."""
+        tables = (block.table for block in self._program.predicate(literal[0]).blocks if block.table)
+        name = next((table.columns[place - 1].name for table in tables if table.arity == len(literal) - 1), "").lower()
+        is_noun = re.fullmatch(r"[^\W\d][\w ]+", name) and not _NO_NOUN.fullmatch(name)
+        return name.replace("_", " ") if is_noun else None
 
     def _bare(self, literal: Lit) -> str:
         self._verbatim.add(words := spell(atom(literal)))
@@ -90,7 +92,9 @@ class Phrasing:
 
     def topic(self, literal: Lit) -> str:
         """For use after "the rule" or "an argument"."""
-        return f"that {words}" if (words := self.clause(literal)) else f"for {self.condition(literal)}"
+        if words := self.clause(literal):
+            return f"that {words}"
+        return f"{'for' if literal == atom(literal) else 'against'} {self._bare(literal)}"
 
     def absence(self, literal: Lit) -> str:
         words = self.clause(literal)

@@ -7,22 +7,17 @@ from itertools import islice
 
 from delpasp.engine.dispute import Dispute
 from delpasp.errors import LimitError, ProgramError
-from delpasp.grounding.plans import next_condition
+from delpasp.grounding.conditions import next_condition
 from delpasp.knowledge.program import Program
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.builtins import Undefined, solve
-from delpasp.language.operators import AGGREGATES, BUILT_INS
+from delpasp.language.operators import BUILT_INS, COMPUTED
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, opened, substitute, unify
 from delpasp.limits import check_time
 
 MAX_ROWS = 200
 """So many of the facts behind an aggregate are listed. A reader checks a dozen receipts, and not a million."""
-
-
-def is_computed(condition: Lit) -> bool:
-    """Whether it is a built-in or an aggregate, which no clause gives."""
-    return condition[0] in BUILT_INS or condition[0] in AGGREGATES
 
 
 class Probe:
@@ -52,7 +47,7 @@ class Probe:
         """The literals that a ground aggregate went over, up to MAX_ROWS and one more."""
         found: dict[Lit, None] = {}
         for conditions in islice(self._joined(Aggregate.of(opened(literal))), MAX_ROWS + 1):
-            found.update(dict.fromkeys(one for one in conditions if not is_computed(one)))
+            found.update(dict.fromkeys(one for one in conditions if one[0] not in COMPUTED))
         return list(map(Literal, islice(found, MAX_ROWS + 1)))
 
     def _joined(self, aggregate: Aggregate, done: tuple[Lit, ...] = ()) -> Iterator[tuple[Lit, ...]]:

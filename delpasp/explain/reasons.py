@@ -13,16 +13,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
-from delpasp.explain.citations import rule_name
 from delpasp.explain.crux import Crux, attacked_rule, contested_rule, find_crux, needs_tie, top_rule
 from delpasp.explain.gaps import Gap, Lack, Miss, what_lacks
 from delpasp.explain.grounds import Mentions, Teller
-from delpasp.explain.probes import Probe, is_computed
+from delpasp.explain.probes import Probe
 from delpasp.explain.suggestions import nearest_names
 from delpasp.explain.wording import listed
 from delpasp.knowledge.program import Program, signature
 from delpasp.language.clauses import Argument
-from delpasp.language.operators import AGGREGATES, BUILT_INS
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED
 from delpasp.language.terms import Lit, atom, complement, has_locals, is_ground, variables
 
 _STEPS = 3
@@ -70,7 +69,7 @@ class _Writer:
         assert crux.objection
         return self._defeated(crux.objection, literal)
 
-    def _because(self, argument: Argument, claim: str = "", skip: Sequence[Lit] = ()) -> str:
+    def _because(self, argument: Argument, claim: str = "") -> str:
         """The claim, the conditions of its rule that other rules gave, and the data below them."""
         rule = top_rule(self._dispute, argument)
         if rule.is_fact:
@@ -79,9 +78,9 @@ class _Writer:
         if not rule.body and not rule.assumed:
             return f"it is presumed that {claim}"
         steps = {step.head: step for step in self._dispute.derivation(argument) or () if not step.is_fact}
-        derived = [steps[one] for one in rule.body if one in steps]
+        derived = [steps[one] for one in rule.body if one in steps and one[0] != rule.head[0]]
         middle = listed((self.words.condition(one.head) + self.teller.rule(one) for one in derived[:_STEPS]), _STEPS)
-        because = ": ".join(filter(None, [middle, self.teller.grounds(argument, skip)]))
+        because = ": ".join(filter(None, [middle, self.teller.grounds(argument)]))
         return f"{claim}, because {because}" if because else claim
 
     # An answer of yes or no
@@ -111,6 +110,8 @@ class _Writer:
         opening = f"{self.words.conclusion(argument.claim)}, by default"
         # A condition such as `booked(C, _)` only says which cases there are.
         is_telling = rule.assumed or (rule.body and set(variables(*source.body)) <= set(variables(source.head)))
+        if crux.objection and is_telling:
+            return self._warranted(crux)
         first = self._because(argument, opening) if is_telling else opening + self.teller.rule(rule)
         if crux.objection:
             return [first, self._answered(crux.objection)]
@@ -126,16 +127,16 @@ class _Writer:
         if needs_tie(objection):
             return f"{opening}, but a tie blocks it: {self._rebuttal(reply)}"
         if reply.point is None:
-            return f"{opening}, but it does not apply if {self._denial(reply.argument)}"
+            return f"{opening}, but it fails, because {self._denial(reply.argument)}"
         return f"{opening}, but an exception applies: {self._rebuttal(reply)}"
 
-    def _grounds(self, argument: Argument, or_else: bool = True) -> str:
+    def _grounds(self, argument: Argument, or_else: bool = True, cites: bool = True) -> str:
         """What an argument rests on. If all that has been said already, its rule's own conditions may stand in."""
-        grounds, rule = self.teller.grounds(argument), top_rule(self._dispute, argument)
+        grounds, rule = self.teller.grounds(argument, with_absences=or_else), top_rule(self._dispute, argument)
         if not grounds and or_else:
-            conditions = [self.words.condition(one) for one in rule.body if not is_computed(one)]
+            conditions = [self.words.condition(one) for one in rule.body if one[0] not in COMPUTED]
             grounds = listed(conditions) or self.words.conclusion(argument.claim)
-        return grounds and grounds + self.teller.rule(rule)
+        return grounds and grounds + self.teller.rule(rule) * cites
 
     def _rebuttal(self, defeater: Node) -> str:
         """Its grounds alone, where its claim goes without saying."""
@@ -147,8 +148,8 @@ class _Writer:
         """An assumption that does not hold."""
         rule = top_rule(self._dispute, argument)
         if rule.is_fact:
-            return f"{self.teller.conditions([rule.head]) or self.words.condition(rule.head)}, which is on record"
-        return f"{self.words.condition(argument.claim)}, and that is so: {self._grounds(argument)}"
+            return self.teller.conditions([rule.head]) or self.words.condition(rule.head)
+        return f"{self.words.condition(argument.claim)}{self.teller.rule(rule)}: {self._grounds(argument, cites=False)}"
 
     # Every argument is defeated
 
@@ -159,9 +160,8 @@ class _Writer:
         authority = self.teller.rule(rule)
         if point is None:
             within = "" if rule.head == root.claim else f"{self._depends(root.claim, rule.head)}, and "
-            return [
-                f"{within}the rule {self.words.topic(rule.head)}{authority} does not apply if {self._denial(attacker)}"
-            ]
+            subject = f"the rule {self.words.topic(rule.head)}{authority}"
+            return [f"{within}{subject} does not apply, because {self._denial(attacker)}"]
         is_own = atom(point.claim) == atom(literal)
         is_plain = attacker.claim == complement(point.claim)
         if denier.kind == "proper":
@@ -169,13 +169,14 @@ class _Writer:
             opening = opening or f"{self._depends(root.claim, point.claim)}, and"
             exception = self._grounds(attacker) if is_plain else self._because(attacker)
             return [f"{opening} an exception applies: {exception}"]
-        names = [rule_name(self._dispute.program, one) for one in (rule, contested_rule(self._dispute, attacker))]
+        labels = [one.label for one in (rule, contested_rule(self._dispute, attacker))]
+        rules = f"the rules {listed(labels)}" if all(labels) and len(set(labels)) == 2 else "two rules"
         subject = self.words.question(atom(point.claim))
         opening = f"{self._depends(root.claim, atom(point.claim))}, and on that" if not is_own else f"on {subject},"
         sides = [self._grounds(point), self._grounds(attacker) if is_plain else self._because(attacker)]
         pro, con = sides if point.claim == atom(point.claim) else sides[::-1]
         return [
-            f"{opening} the rules {listed(dict.fromkeys(names))} disagree, and neither prevails",
+            f"{opening} {rules} disagree, and neither prevails",
             f"for it, {pro}; against it, {con}",
         ]
 
@@ -209,7 +210,9 @@ class _Writer:
         for gap in trail[1:][-_STEPS:]:
             if gap.misses:
                 self.teller.rule(gap.misses[0].rule)
-        ending = f"which fails{self._fault(last.misses[0])}" if last.misses else f"but {self._dead_end(last)}"
+        fault = self._fault(last.misses[0]) if last.misses else f": {self._dead_end(last)}"
+        is_plain = fault.startswith(": nothing shows") or not last.misses
+        ending = f"but{fault[1:]}" if is_plain else f"and that is not shown{fault}"
         return f"{subject} depends on {self.words.question(trail[1].literal)}, {ending}"
 
     def _dead_end(self, gap: Gap) -> str:
@@ -229,7 +232,7 @@ class _Writer:
         """Why one instance of a rule does not apply, to follow a verb."""
         if not miss.lacks:
             if miss.denied:
-                return f" if {self._denial(Argument(miss.denied[0]))}"
+                return f", because {self._denial(Argument(miss.denied[0]))}"
             return f", as {miss.exception.after('an #except removes it')}" if miss.exception else ""
         lacking = miss.lacks[0]
         if lacking[0] in BUILT_INS and not is_ground(lacking):

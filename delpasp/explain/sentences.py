@@ -10,10 +10,10 @@ from delpasp.explain.account import Account, Position
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack, Miss
 from delpasp.explain.names import Names
-from delpasp.explain.probes import is_computed
 from delpasp.explain.rulings import Challenge
 from delpasp.explain.wording import counted, listed
 from delpasp.language.clauses import Argument
+from delpasp.language.operators import COMPUTED
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import complement
 
@@ -185,8 +185,8 @@ def _cause(gap: Gap) -> str:
 
 
 def _miss(account: Account, miss: Miss) -> str:
-    lacks = [one for one in miss.lacks if not is_computed(one)]
-    fails = [one for one in miss.lacks if is_computed(one)]
+    lacks = [one for one in miss.lacks if one[0] not in COMPUTED]
+    fails = [one for one in miss.lacks if one[0] in COMPUTED]
     faults = [
         *([f"lacks {listed(lacks)}"] if lacks else []),
         *([f"fails at {listed(fails)}"] if fails else []),

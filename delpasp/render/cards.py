@@ -31,7 +31,7 @@ class Card(NamedTuple):
     node: int | None = None
     is_highlighted: bool = False
     badge: str = ""
-    """A word or two, of at most five letters in all, on why it is highlighted."""
+    """A word or two on what has changed, for a session's page."""
 
     @property
     def claim(self) -> str:

@@ -5,7 +5,8 @@ Only a part of either version is drawn, so a node that one part lacks may still 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from delpasp.engine.dispute import ROOT, Dispute
@@ -16,10 +17,12 @@ from delpasp.render.tree import Tree
 
 Line = tuple[Argument, ...]
 
-LEVELS = 6
+LEVELS = 16
 """A line of up to so many arguments is drawn whole."""
-_LAST = 3
+_LAST = 4
 """Of a longer one, the root and so many at its end are drawn."""
+_NEWS = 5
+"""More sentences than this would push the tree off a slide."""
 
 
 class Standing(NamedTuple):
@@ -49,28 +52,39 @@ class Difference(NamedTuple):
     sentences: list[str]
 
 
-def difference(now: Version, before: Version | None, focus: Line) -> Difference:
-    """Nodes that are new, gone, or have another mark or kind. A long line is drawn around the end of `focus`."""
+def difference(now: Version, before: Version | None, focus: Line, drawn: Container[str]) -> Difference:
+    """Nodes that are new, gone, or have another mark or kind. A long line is drawn around the end of `focus`.
+
+    `drawn` has the names of the arguments in earlier pictures. One of those is not new, though its place may be.
+    """
     tree = Tree(now.tree.graph.copy(), now.tree.names)
     for attributes in tree.graph.nodes.values():
         attributes["rejected"] = ()  # Only what has just left the tree is drawn beside it.
     gone = _restore(tree, now, before) if before else {}
     _sort(tree)
     rows = _shortened(cards(tree.graph, tree.names), tree, focus)
-    sentences = []
+    sentences, places = [], Counter(card.name for card in rows)
     for position, card in enumerate(rows):
         if (node := card.node) is None:
             continue
+        target = "" if card.parent is None else rows[card.parent].name
         if node in gone:
-            card = card._replace(caption=gone[node], badge="gone")
-            found = [f"is {card.caption}"]
+            card, found = card._replace(caption=gone[node], badge="gone"), [f"is {gone[node]}"]
+        elif earlier := _earlier(before, _line(tree, node)):
+            card, found = _compared(card, earlier)
+        elif card.name in drawn:
+            card, found = card._replace(badge="added"), [f"now defeats {target}" if target else "is the root"]
         else:
-            card, found = _compared(card, _earlier(before, _line(tree, node)))
-        rows[position] = card._replace(is_highlighted=bool(found))
-        sentences += [f"{card.name} {' and '.join(found)}."] if found and card.badge != "new" else []
+            card, found = card._replace(badge="new"), []
+        rows[position] = card._replace(is_highlighted=bool(found or card.badge))
+        place = f" below {target}" if target and places[card.name] > 1 and card.badge != "added" else ""
+        sentences += [f"{card.name}{place} {' and '.join(found)}."] if found else []
     if new := list(dict.fromkeys(card.name for card in rows if card.badge == "new")):
-        sentences.append(f"{listed(new)} {'are' if new[1:] else 'is'} new.")
-    return Difference(rows, list(dict.fromkeys(sentences)))
+        sentences.insert(0, f"{listed(new)} {'are' if new[1:] else 'is'} new.")
+    sentences = list(dict.fromkeys(sentences))
+    if len(sentences) > _NEWS:
+        sentences[_NEWS - 1 :] = [f"{counted(len(sentences) - _NEWS + 1, 'more change')} are highlighted."]
+    return Difference(rows, sentences)
 
 
 def _earlier(before: Version | None, line: Line) -> Standing | None:
@@ -83,9 +97,7 @@ def _earlier(before: Version | None, line: Line) -> Standing | None:
     return standing if isinstance(standing, Standing) else None
 
 
-def _compared(card: Card, earlier: Standing | None) -> tuple[Card, list[str]]:
-    if earlier is None:
-        return card._replace(badge="new"), ["is new"]
+def _compared(card: Card, earlier: Standing) -> tuple[Card, list[str]]:
     found = []
     if earlier.kind != card.kind:
         card = card._replace(caption=f"{card.caption}, was {earlier.kind}")

@@ -8,15 +8,15 @@ from delpasp.render.cards import Card, legend
 from delpasp.render.fitting import fitted
 
 _LOOKS = {
-    "U": 'style=filled, fillcolor="#e3f4e6"',
-    "D": 'style=filled, fillcolor="#7a2e2e", fontcolor=white',
+    "U": 'style=filled, fillcolor="#17479e", fontcolor=white',
+    "D": 'style=filled, fillcolor="#cfcfcf"',
     "": 'style=dashed, color="#666666"',
 }
 
 
 def to_dot(trees: Sequence[Sequence[Card]], title: Sequence[str] = ()) -> str:
     notes = [*title, *legend([card for cards in trees for card in cards])]
-    wrapped = [line for note in notes for line in fitted(note, 100, 6)]
+    wrapped = [line for note in notes for line in fitted(note, 100, 10)]
     lines = [
         "digraph dialectical_trees {",
         '  graph [compound=true, ranksep=0.5, pad=0.4, fontname="monospace", labeljust=l];',

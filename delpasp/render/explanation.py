@@ -17,18 +17,19 @@ from delpasp.engine.dispute import Answer, Criteria
 from delpasp.errors import ProgramError
 from delpasp.explain.account import Account, gather
 from delpasp.explain.sentences import cut_notice, derivation, heading, passages
+from delpasp.explain.wording import listed
 from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.outputs import write_file
 from delpasp.knowledge.program import Program
 from delpasp.language.source import FilePath
 from delpasp.language.terms import Lit
-from delpasp.render import page
 from delpasp.render.cards import Card, cards
 from delpasp.render.dot import to_dot
+from delpasp.render.figures import deciding_line, tree_cards
 from delpasp.render.mermaid import to_mermaid
 from delpasp.render.outline import Paint, outline
 from delpasp.render.records import account_record
-from delpasp.render.svg import DrawingError, to_svg
+from delpasp.render.svg import to_svg
 from delpasp.render.tree import Tree
 
 __all__ = ["Explanation", "Tree", "explain", "format_for"]
@@ -42,6 +43,8 @@ _SUFFIXES = {
     ".html": "html",
     ".htm": "html",
 }
+_READ_WHOLE = 9
+"""In a tree of more nodes than this, the line that decides is named."""
 _WIDEST = 60
 """Places are aligned after steps of up to this length."""
 
@@ -79,6 +82,10 @@ class Explanation:
     def _paragraphs(self, paint: Paint) -> Iterator[list[str]]:
         account = self._account
         yield [f"{account.literal}: {paint(account.answer.upper())}", self.reason]
+        tree, line = deciding_line(account)
+        if tree and len(tree) > max(_READ_WHOLE, len(line)):
+            names = [account.names[tree.nodes[node]["argument"]] for node in line]
+            yield [f"The deciding line is {listed(names, 16)}, which comes first in its tree."]
         for sentences, tree in passages(account):
             yield ["  " * indent + text for text, indent in sentences]
             if tree and (len(tree) > 1 or sentences):
@@ -101,7 +108,7 @@ class Explanation:
         """The trees and their title. Where there is no tree, the sentences stand in for it."""
         account = self._account
         notes = [] if self.trees else [s.text for one in passages(account) for s in one.sentences]
-        return [cards(tree, account.names) for tree in account.trees], [
+        return [tree_cards(account, tree) for tree in account.trees], [
             heading(account),
             self.reason,
             *notes,
@@ -118,8 +125,10 @@ class Explanation:
         return to_svg(*self._figure())
 
     def to_html(self) -> str:
-        """A whole page, with the sentences, the pictures and the cited steps."""
-        return page.document(self._account)
+        """A whole page, with the reason, the data, the trees and the proof."""
+        from delpasp.render.pages import explanation_page
+
+        return explanation_page(self._account)
 
     def render(self, format: str) -> str:
         writers = {
@@ -136,13 +145,12 @@ class Explanation:
 
     def save(self, path: FilePath, format: str | None = None) -> None:
         """Write a file, by default in the format that its name suggests."""
-        write_file(path, self.render(format or format_for(path)))
+        write_file(path, self.render(format or format_for(path)), inputs=self._account.program.files)
 
     def _repr_html_(self) -> str:
-        try:
-            return page.fragment(self._account)
-        except DrawingError:
-            return page.preformatted(self.to_text())
+        from delpasp.render.pages import explanation_fragment
+
+        return explanation_fragment(self._account)
 
     def __repr__(self) -> str:
         return self.to_text().rstrip("\n")

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from importlib import import_module
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from delpasp.errors import DelpError
+from delpasp.extras import needing
 from delpasp.render.cards import Card, rule_lines
 from delpasp.render.fitting import cells, fitted
 
@@ -20,7 +20,8 @@ _FONT = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 _ADVANCE = 0.62
 """The width of a character, as a share of its size."""
 _INK, _GREY, _FRAME, _ACCENT = "#1c1c1c", "#595959", "#c9c9c9", "#b45309"
-_FILLS = {"U": "#e3f4e6", "D": "#7a2e2e", "": "#ffffff"}
+_FILLS = {"U": "#17479e", "D": "#cfcfcf", "": "#ffffff"}
+"""Not green and red, since an undefeated argument may be for a refusal."""
 _LARGE, _SMALL, _LEADING = 14, 11, 4
 _PAD, _GAP, _RISE, _MARGIN = 10, 18, 40, 16
 _BASE, _HEIGHT = 76, 54
@@ -29,11 +30,9 @@ _HEAD = 12
 """The room that an arrowhead needs."""
 _PAGE = 1300
 """Trees stand side by side up to this width."""
-KEY = "U undefeated, D defeated. One arrowhead: proper defeat. Two: blocking."
-
-
-class DrawingError(DelpError):
-    """Pictures need the `draw` extra."""
+_WIDE = 12
+"""A tree of more cards than this is wider than a screen."""
+_KEY = "U undefeated, D defeated. One arrowhead: proper defeat. Two: blocking."
 
 
 class _Face(NamedTuple):
@@ -69,13 +68,13 @@ class _Box(NamedTuple):
 def to_svg(trees: Sequence[Sequence[Card]], title: Sequence[str] = ()) -> str:
     """The first line of the title is the heading, and the others are notes."""
     heading = [line for one in title[:1] for line in fitted(one, 64, 3)]
-    notes = [line for one in title[1:] for line in fitted(one, 84, 6)]
+    notes = [line for one in title[1:] for line in fitted(one, 84, 12)]
     parts = [_text(heading, _MARGIN, _MARGIN, _LARGE, 'font-weight="bold"')]
     y = _MARGIN + len(heading) * (_LARGE + _LEADING)
     parts.append(_text(notes, _MARGIN, y + 2, _SMALL, f'fill="{_GREY}"'))
     y += len(notes) * (_SMALL + _LEADING) + (_GAP if title else 0)
     x, bottom = _MARGIN, y
-    right = _MARGIN + max(_width(heading, _LARGE), _width([*notes, KEY] if trees and title else notes, _SMALL))
+    right = _MARGIN + max(_width(heading, _LARGE), _width([*notes, _KEY] if trees and title else notes, _SMALL))
     for cards in trees:
         faces = list(map(_face, cards))
         boxes = _layout(cards, faces)
@@ -86,7 +85,7 @@ def to_svg(trees: Sequence[Sequence[Card]], title: Sequence[str] = ()) -> str:
         parts += [*map(_card, cards, faces, boxes), "</g>"]
         right, bottom, x = max(right, x + width), max(bottom, y + height), x + width + 2 * _GAP
     if trees and title:
-        parts.append(_text([KEY], _MARGIN, bottom + _PAD, _SMALL, f'fill="{_GREY}"'))
+        parts.append(_text([_KEY], _MARGIN, bottom + _PAD, _SMALL, f'fill="{_GREY}"'))
         bottom += _PAD + _SMALL
     width, height = right + _MARGIN, bottom + _MARGIN
     label = escape(title[0] if title else "Dialectical tree")
@@ -131,23 +130,16 @@ def _layout(cards: Sequence[Card], faces: Sequence[_Face]) -> list[_Box]:
     ]
 
 
-def _pygraphviz() -> Any:
-    try:
-        return import_module("pygraphviz")
-    except ImportError:
-        raise DrawingError(
-            'pictures need the draw extra: run pip install ".[draw]" in a clone of delpasp, '
-            "or choose the format dot or mermaid"
-        ) from None
-
-
 def _centres(cards: Sequence[Card], widths: Sequence[int]) -> list[int]:
-    graph = _pygraphviz().AGraph(directed=True, ordering="out", nodesep=_GAP / 72, splines="none")
+    with needing("draw", "the format svg"):
+        pygraphviz = import_module("pygraphviz")
+    graph = pygraphviz.AGraph(directed=True, ordering="out", nodesep=_GAP / 72, splines="none")
     graph.node_attr.update(shape="box", label="", fixedsize="true")
     for position, (card, width) in enumerate(zip(cards, widths, strict=True)):
         graph.add_node(position, width=width / 72)
         if card.parent is not None:
-            graph.add_edge(card.parent, position)
+            # A heavy edge is drawn straight, which puts the root of a wide tree above its first line, at the left.
+            graph.add_edge(card.parent, position, weight=1000 if card.is_highlighted and len(cards) > _WIDE else 1)
     graph.layout("dot")
     return [round(float(graph.get_node(position).attr["pos"].split(",")[0])) for position in range(len(cards))]
 
@@ -192,7 +184,7 @@ def _card(card: Card, face: _Face, box: _Box) -> str:
     ]
     if card.argument:
         tooltip = "\n".join([f"{card.name}, for {card.claim}", *rule_lines(card.argument, 20)])
-        ink = "#ffffff" if card.mark == "D" else _INK
+        ink = "#ffffff" if card.mark == "U" else _INK
         parts[1:1] = [f"<title>{escape(tooltip)}</title>"]
         parts += [
             _text(face.claim, x, apex - 4 - len(face.claim) * (_LARGE + _LEADING), _LARGE, 'font-weight="bold"'),
@@ -201,11 +193,6 @@ def _card(card: Card, face: _Face, box: _Box) -> str:
             _text([card.name], x, apex + _HEIGHT - 22, 13, f'fill="{ink}"'),
             _text([card.mark] if card.mark else [], x + _BASE // 2, apex + 8, 20, 'font-weight="bold"'),
             _text(face.rules, x, apex + _HEIGHT + 6, _SMALL),
-        ]
-    if card.badge:
-        parts += [
-            f'<path d="M{x - 58} {apex + 4}h30a9 9 0 0 1 0 18h-30a9 9 0 0 1 0 -18z" fill="{_ACCENT}"/>',
-            _text([card.badge], x - 43, apex + 5, 12, 'class="badge" fill="#ffffff" font-weight="bold"'),
         ]
     return "\n".join([*filter(None, parts), "</g>"])
 

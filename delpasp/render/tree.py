@@ -13,9 +13,8 @@ from delpasp.render.cards import Card, cards, legend
 from delpasp.render.dot import to_dot
 from delpasp.render.mermaid import to_mermaid
 from delpasp.render.outline import outline
-from delpasp.render.page import preformatted, scrolling
 from delpasp.render.records import argument_record, tree_record
-from delpasp.render.svg import DrawingError, to_svg
+from delpasp.render.svg import to_svg
 
 if TYPE_CHECKING:
     import networkx
@@ -66,14 +65,13 @@ class Tree:
         return to_mermaid([self._cards(limit, highlight)])
 
     def to_svg(self, *, highlight: Collection[int] = (), limit: int | None = SHOWN) -> str:
-        """An `<svg>` element, for a file or a page. Without the `draw` extra this raises DrawingError."""
+        """An `<svg>` element, for a file or a page. It needs the `draw` extra."""
         return to_svg([self._cards(limit, highlight)])
 
     def _repr_html_(self) -> str:
-        try:
-            return scrolling(self.to_svg())
-        except DrawingError:
-            return preformatted(self.to_text())
+        from delpasp.render.pages import tree_fragment
+
+        return tree_fragment(self._cards(SHOWN))
 
     def __repr__(self) -> str:
         return self.to_text().rstrip("\n")

@@ -11,6 +11,7 @@ def test_a_whole_explanation():
     program = "u.\nv.\np -< u.\nr1: ~p -< q, u.\nq -< u.\n~q -< u, v.\n"
     assert why(program, "p").splitlines() == [
         "p: YES",
+        "p holds, because u. There is an argument against p, but an exception applies: q does not hold, because v.",
         "",
         "The query is warranted, because the argument A1 for it ends up undefeated.",
         "",

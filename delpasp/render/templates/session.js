@@ -1,8 +1,9 @@
 "use strict";
-// Shows one of the steps that page.py wrote, and sizes its tree to the room that there is.
+// Shows one of the steps that session.html wrote, and fits its tree to the room that there is.
 const steps = document.querySelectorAll(".step");
 const [previous, next, menu, fit] = ["previous", "next", "steps", "fit"].map(id => document.getElementById(id));
-const SMALLEST = 0.6, SCROLLED = 0.8, LARGEST = 1.4; // a tree's scale, beside text of 16 pixels
+// The ways to lay a tree out, from the fullest to the most compact, each with the smallest scale at which it is read.
+const LAYOUTS = [["chart", 0.8], ["outline ruled", 0.85], ["chart bare", 0.85], ["outline", 0.7]];
 let current = 0, isFitted = false;
 
 function show(wanted) {
@@ -11,27 +12,24 @@ function show(wanted) {
   steps[current].classList.add("current");
   previous.setAttribute("aria-disabled", current === 0);
   next.setAttribute("aria-disabled", current === steps.length - 1);
+  scrollTo(0, 0);
   placeTree();
 }
 
-// A tree that would be too small to read scrolls instead, and starts at what the step is about.
+// The first layout that fits is taken. If none does, the last one scrolls, and starts at what changed.
 function placeTree() {
-  const svg = steps[current].querySelector("svg");
-  if (!svg) return;
-  const pane = svg.parentNode, size = svg.viewBox.baseVal;
-  const unit = parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
-  const whole = Math.min((pane.offsetWidth - 2) / size.width, (pane.offsetHeight - 2) / size.height, LARGEST * unit);
-  const scale = isFitted || whole >= SMALLEST * unit ? whole : SCROLLED * unit;
-  svg.style.width = `${size.width * scale}px`;
-  svg.style.height = `${size.height * scale}px`;
-  const named = new Set([...steps[current].querySelectorAll(".name")].map(name => name.textContent));
-  const nodes = [...svg.querySelectorAll("[data-node]")];
-  const subject = nodes.findLast(node => node.classList.contains("highlighted"))
-    ?? nodes.findLast(node => named.has(node.querySelector("title").textContent.split(",")[0]))
-    ?? nodes[0];
-  const box = subject.getBoundingClientRect(), frame = pane.getBoundingClientRect();
-  pane.scrollLeft += box.left + box.width / 2 - frame.left - pane.clientWidth / 2;
-  pane.scrollTop += box.bottom + 16 * scale - frame.top - pane.clientHeight;
+  const pane = steps[current].querySelector(".tree"), canvas = pane?.firstElementChild;
+  if (!pane) return;
+  for (const [layout, smallest] of LAYOUTS) {
+    canvas.className = `canvas ${layout}`;
+    canvas.style.zoom = 1;
+    const size = canvas.getBoundingClientRect();
+    const whole = Math.min(1, pane.offsetWidth / size.width, pane.offsetHeight / size.height);
+    canvas.style.zoom = whole > 0.995 ? 1 : isFitted ? whole * 0.98 : Math.max(whole * 0.98, smallest);
+    if (whole * 0.98 >= smallest) return;
+  }
+  const changed = [...canvas.querySelectorAll(".highlighted")].at(-1);
+  if (changed) pane.scrollTop += changed.getBoundingClientRect().bottom - pane.getBoundingClientRect().bottom + 8;
 }
 
 function go(wanted) {
@@ -51,6 +49,7 @@ function toggleFit() {
 
 const back = () => go(current - 1), forward = () => go(current + 1);
 const keys = new Map([
+  [" ", event => (event.shiftKey ? back : forward)()],
   ["ArrowLeft", back], ["PageUp", back], ["ArrowRight", forward], ["PageDown", forward],
   ["Home", () => go(0)], ["End", () => go(steps.length - 1)], ["f", toggleFit], ["F", toggleFit],
 ]);
@@ -59,13 +58,13 @@ previous.addEventListener("click", back);
 next.addEventListener("click", forward);
 fit.addEventListener("click", toggleFit);
 menu.addEventListener("change", () => go(menu.selectedIndex));
-addEventListener("keydown", event => {
+for (const type of ["keydown", "keyup"]) addEventListener(type, event => {
   if (!keys.has(event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  keys.get(event.key)();
+  event.preventDefault(); // Else letting go of Space would also press the button that was last clicked.
+  if (type === "keydown") keys.get(event.key)(event);
 });
 addEventListener("hashchange", showAddressed);
 addEventListener("resize", placeTree);
-document.body.classList.add("live");
+document.querySelector(".session").classList.add("live");
 document.querySelector("main").setAttribute("aria-live", "polite");
 showAddressed();
