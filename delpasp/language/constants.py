@@ -16,7 +16,8 @@ BOOLEANS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}[.]?"
 _CLOCK = "[0-9]{1,2}:[0-9]{2}[0-9:.]*(?: ?[aApP][.]?[mM][.]?)?"
 _FIGURES = "[0-9][0-9.,' \u00a0\u202f]*"
-_CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr[.]?)"
+CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr[.]?)"
+_CURRENCY = CURRENCY  # OLD name
 
 LIKE_A_DATE = (
     "(?:[0-9]{1,2}[-/][0-9]{1,2}[-/][0-9]{2}(?:[0-9]{2})?|[0-9]{1,2}[.] ?[0-9]{1,2}[.] ?[0-9]{4}"
@@ -25,7 +26,7 @@ LIKE_A_DATE = (
     f"(?:(?:T|,? ){_CLOCK}.*)?|{_CLOCK}"
 )
 LIKE_AN_AMOUNT = (
-    f"[-+(]?(?:{_CURRENCY} ?-?{_FIGURES}|{_FIGURES}(?:{_CURRENCY}|%)"
+    f"[-+(]?(?:{CURRENCY} ?-?{_FIGURES}|{_FIGURES}(?:{CURRENCY}|%)"
     "|[0-9]{1,3}(?:[,' \u00a0\u202f][0-9]{3})+(?:[.,][0-9]+)?|[0-9][0-9.]*,[0-9]+)[)]?"
 )
 """These two patterns are for whole texts. Python and Polars read them alike."""

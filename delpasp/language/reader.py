@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator
 from itertools import repeat
 
 from delpasp.errors import DelpError, DelpSyntaxError, TimeLimitError
-from delpasp.language.bulk import Shelf, query_reader
+from delpasp.language.bulk import patterns
+from delpasp.language.bulk.literals import literal
+from delpasp.language.bulk.rules import RuleReader
+from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Statement
 from delpasp.language.parser import Parser, parse_literal
@@ -20,18 +22,24 @@ from delpasp.limits import check_time
 
 MAX_ERRORS = 1000
 """Reading stops at this many errors, since the file is then probably no program at all."""
+_MANY = 150
+"""Parsing so many statements takes as long as compiling the patterns that would read them faster."""
 
 
 class Reading:
     """The parsed statements of some spans, and every error in them."""
 
-    def __init__(self, spans: Iterable[Span], functions: Collection[str] = ()) -> None:
+    def __init__(self, spans: Iterable[Span], functions: Collection[str] = (), quick: RuleReader | None = None) -> None:
         self.statements: list[tuple[Statement, Span]] = []
         self.errors: list[DelpError] = []
         self.broken_labels: set[str] = set()
         """The labels of statements that could not be read."""
         self._left_open = False
         for span in spans:
+            if quick and (statement := quick.read(span)):
+                check_time()
+                self.statements.append((statement, span))
+                continue
             self._read(Parser(span, functions))
             if len(self.errors) >= MAX_ERRORS:
                 message = f"reading stopped here, after {MAX_ERRORS:,} errors; mend those first"
@@ -60,15 +68,16 @@ class Reading:
         return was_open and unclosed < 0
 
 
-def read_program(source: Source, functions: Collection[str] = ()) -> tuple[Shelf, Reading]:
+def read_program(source: Source, functions: Collection[str] = ()) -> tuple[PlainStatements, Reading]:
     """A whole program: its plain statements, still unread, and the rest."""
-    shelf = Shelf(source)
-    return shelf, Reading(shelf.others, functions)
+    plain = PlainStatements(source)
+    quick = RuleReader(plain.features) if len(plain.others) >= _MANY else None
+    return plain, Reading(plain.others, functions, quick)
 
 
 def read_statements(source: Source, functions: Collection[str] = ()) -> list[tuple[Statement, Span]]:
     """Every statement of a short text, in order. Raises the first error."""
-    if source.text[-1:] == "." and (fact := _plain_query()(source.text[:-1])):
+    if source.text[-1:] == "." and (fact := plain_query(source.text[:-1])):
         span = Span(source, 0, len(source.text))
         return [(Clause(fact, span=span), span)]
     found = re.finditer(STATEMENT, source.text)
@@ -78,20 +87,24 @@ def read_statements(source: Source, functions: Collection[str] = ()) -> list[tup
     return reading.statements
 
 
-_plain_query: Callable[[], Callable[[str], Lit | None]] = cache(query_reader)
+def plain_query(text: str) -> Lit | None:
+    """A plain literal in ASCII without quotes, or None for any other text."""
+    found = patterns.query().fullmatch(text)
+    return literal(found[1], found[2][1:-1]) if found else None
 
 
 def read_query(text: str) -> Lit:
     """One literal, as `parse_literal` reads it, but several times as fast if it is plain."""
-    return _plain_query()(text) or parse_literal(text)
+    return plain_query(text) or parse_literal(text)
 
 
 def read_queries(lines: Iterable[str], name: str) -> Iterator[Lit]:
     """One literal for each line that is not blank or a comment."""
-    plain = _plain_query()
     for number, line in enumerate(lines, 1):
         try:
-            if literal := plain(line.strip()) or (not re.fullmatch(GAP, line) and parse_literal(line.rstrip(), name)):
-                yield literal
+            if query := plain_query(line.strip()) or (
+                not re.fullmatch(GAP, line) and parse_literal(line.rstrip(), name)
+            ):
+                yield query
         except DelpError as error:
             raise type(error)(error.message, error.place and error.place._replace(line=number)) from None

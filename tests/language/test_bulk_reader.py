@@ -3,27 +3,32 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from program_texts import NOISE, assert_readers_agree, drawn, literal, program, spoilt
+from program_texts import NOISE, assert_readers_agree, by_parser, described, drawn, literal, program, rule, spoilt
 
 import delpasp
-from delpasp.language import bulk, plain
-from delpasp.language.bulk import Shelf, query_reader
+from delpasp.language import reader
+from delpasp.language.bulk import patterns, scanning
+from delpasp.language.bulk.facts import PlainFacts
+from delpasp.language.bulk.rules import RuleReader
+from delpasp.language.bulk.statements import PlainStatements
+from delpasp.language.clauses import Clause
 from delpasp.language.parser import parse_literal
-from delpasp.language.reader import read_queries, read_query
-from delpasp.language.source import Source
+from delpasp.language.reader import plain_query, read_program, read_queries, read_query
+from delpasp.language.source import Source, Span
 
-LONG = " " * plain.LONG
+LONG = " " * patterns.LONG
 
 
-@given(drawn(program), st.booleans(), st.sampled_from([60, 700, bulk.RUN_LENGTH]))
+@given(drawn(program), st.booleans(), st.sampled_from([60, 700, scanning.RUN_LENGTH]))
 def test_valid_text_is_read_alike(text, is_long, run_length):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bulk, "RUN_LENGTH", run_length)
-        patch.setattr(bulk, "_PATIENCE", 1)
+        patch.setattr(scanning, "RUN_LENGTH", run_length)
+        patch.setattr(scanning, "_PATIENCE", 1)
+        patch.setattr(scanning, "_REPEATS", 0 if run_length < 100 else 2)
         assert_readers_agree(text + LONG * is_long)
 
 
-@given(drawn(spoilt), st.sampled_from(["", LONG, "\n" + "z(f(a)).\n" * 100 + LONG]))
+@given(drawn(spoilt), st.sampled_from(["", LONG, "\n" + "z(f(a)).\n" * 250 + LONG]))
 def test_spoilt_text_is_read_or_refused_alike(text, tail):
     assert_readers_agree(text + tail)
 
@@ -38,6 +43,8 @@ def test_spoilt_text_is_read_or_refused_alike(text, tail):
         "/* {0} */ p(a{0}).",
         'p("Firm {0}, S.A. (100%)").',
         "p('O''Brien {0}', \"a \\\"b\\\"\").",
+        "p(a{0}, 2024-06-30, True).",
+        "p(f(2023-12-31, {0})).",
         "Año(año{0}, 'Ñ').",
         "p(a{0}, cell({0}, [x, f(y)])).",
         "a{0} -< b{0}, ~c(d, {0}). e{0} <- a{0}. f{0} -< true.",
@@ -45,8 +52,8 @@ def test_spoilt_text_is_read_or_refused_alike(text, tail):
     ],
 )
 def test_large_programs_leave_nothing_to_the_parser(line):
-    shelf = assert_readers_agree("".join(line.format(n) + "\n" for n in range(1200)) + LONG)
-    assert shelf.others == []
+    plain = assert_readers_agree("".join(line.format(n) + "\n" for n in range(1200)) + LONG)
+    assert plain.others == []
 
 
 @pytest.mark.parametrize(
@@ -67,30 +74,71 @@ def test_large_programs_leave_nothing_to_the_parser(line):
     ],
 )
 def test_facts_that_only_look_alike(text):
-    assert_readers_agree("z(f(a)).\n" * 100 + "x: y.\n" + text + LONG)
+    assert_readers_agree("z(f(a)).\n" * 250 + "x: y.\n" + text + LONG)
+
+
+@given(st.randoms(use_true_random=True), st.booleans(), st.sampled_from([0, patterns.DEEPEST]))
+def test_labels_and_variables_are_read_alike(rng, is_spoilt, depth):
+    for _ in range(20):
+        source = Source(spoilt(rng, rule) if is_spoilt else rule(rng, depth))
+        quick = RuleReader(patterns.Features.of(source.text)._replace(depth=depth))
+        if statement := quick.read(Span(source, 0, len(source.text))):
+            ((expected, _),) = by_parser(source).statements
+            assert statement == expected
+            if isinstance(statement, Clause):
+                assert described(statement) == described(expected) and statement.literals == expected.literals
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["r{0}: a{0} -< b{0}. s{0}: ~a{0} <- true. r{0} > s{0}.", "a{0}(X, _) -< b(X, 'c d', _), not c{0}(X, Y, _)."],
+)
+def test_many_labels_and_variables_need_no_parser(line, monkeypatch):
+    source = Source("".join(line.format(n) + "\n" for n in range(300)))
+    expected = by_parser(source).statements
+    monkeypatch.delattr(reader, "Parser")
+    assert read_program(source)[1].statements == expected
+
+
+@pytest.mark.parametrize("slip", ["p(a55", "P(a55) q.", "p(2023-02-29).", "p(2024-04-31).", "/* p(a55).", "not."])
+def test_one_slip_among_lines_that_are_alike_is_found(slip):
+    lines = [f"p(a{n}, 2024-06-30)." if "-" in slip else f"p(a{n})." for n in range(9000)]
+    lines[5555] = slip
+    with pytest.raises(delpasp.DelpSyntaxError) as refusal:
+        delpasp.parse("\n".join(lines))
+    assert refusal.value.place.line in (5556, 5557)
+
+
+def test_a_few_lookups_read_little_and_many_read_all():
+    plain = PlainStatements(Source("".join(f"owes(c{n}, {n % 9}).\n" for n in range(20_000))))
+    facts = PlainFacts(plain, "owes")
+    assert facts.search(("owes", "c1", None)) == [("owes", "c1", 1)]
+    assert facts.search(("owes", None, 3)) is None
+    assert all(("owes", f"c{n}", n % 9) in facts and ("owes", f"c{n}", 9) not in facts for n in range(20))
+    assert facts.search(("owes", "c1", None)) is None and len(facts) == 20_000
 
 
 def test_a_statement_longer_than_a_run_is_still_read():
-    agent = delpasp.parse(f"a. p({', '.join(['b'] * bulk.RUN_LENGTH)}). c -< a.")
-    assert agent.query(("p", *["b"] * bulk.RUN_LENGTH)) and agent.query("c")
+    agent = delpasp.parse(f"a. p({', '.join(['b'] * scanning.RUN_LENGTH)}). c -< a.")
+    assert agent.query(("p", *["b"] * scanning.RUN_LENGTH)) and agent.query("c")
 
 
 def test_a_fact_is_found_wherever_it_stands():
-    shelf = Shelf(Source("p(007, 'a').\n" + "".join(f"p({n}, b).\n" for n in range(9000)) + "p(7.0, a)."))
+    plain = PlainStatements(Source("p(007, 'a').\n" + "".join(f"p({n}, b).\n" for n in range(9000)) + "p(7.0, a)."))
     for _ in range(20):
-        assert [span.place.line for span in shelf.find_fact(("p", 7, "a"))] == [1, 9002]
+        assert [span.place.line for span in plain.find_fact(("p", 7, "a"))] == [1, 9002]
 
 
 @given(st.randoms(use_true_random=True))
 def test_a_query_is_read_alike(rng):
     text = literal(rng) + rng.choice(["", "", ".", rng.choice(NOISE)])
-    if (quick := query_reader()(text)) is not None:
+    if (quick := plain_query(text)) is not None:
         assert repr(quick) == repr(parse_literal(text))
 
 
 def test_plain_queries_take_the_quick_way():
-    assert query_reader()("~owns(ann, -4, next-day).") == ("~owns", "ann", -4, "next-day")
-    assert query_reader()("owns(X)") is None
+    assert plain_query("~owns(ann, -4, next-day).") == ("~owns", "ann", -4, "next-day")
+    assert plain_query("owns(X)") is None
     assert read_query(" owns( 'Acme Corp' )? ") == ("owns", "Acme Corp")
 
 

@@ -11,10 +11,11 @@ import delpasp
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import CRITERIA, Criteria, Exemption, Guard, Prefer, Priority, write
 from delpasp.language.numbers import ratio, read_number, write_number
+from delpasp.language.operators import MOD
 from delpasp.language.parser import parse_clause, parse_literal
 from delpasp.language.reader import read_statements
 from delpasp.language.source import Source
-from delpasp.language.spelling import MOD, spell
+from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Var, substitute, variables
 
 AWKWARD = [

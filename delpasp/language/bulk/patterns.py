@@ -10,6 +10,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from delpasp.language.constants import BOOLEANS
 from delpasp.language.source import beyond_ascii
 from delpasp.language.tokens import COMMENT, DECIMAL, KEYWORDS, NAME_TAIL, QUOTED
 
@@ -18,6 +19,13 @@ DEEPEST = 3
 LONG = 50_000
 """The characters in a text for which patterns that are slower to compile and quicker to match pay."""
 
+STRICT = frozenset({"<-", "←"})
+
+_DATE = (
+    "(?:19|20)[0-9]{2}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)"
+    "|(?:0[13578]|1[02])-31)"
+)
+"""Only dates that exist. The parser knows which years have a 29 February."""
 _RESERVED = "|".join(sorted(KEYWORDS | {"is"}))
 
 
@@ -31,12 +39,20 @@ class Features(NamedTuple):
     is_long: bool = False
     depth: int = 0
     has_not: bool = False
+    has_values: bool = False
+    """Whether there are dates or capitalised booleans without quotes."""
+    has_variables: bool = False
 
     @classmethod
     def of(cls, text: str) -> Features:
         capitals = None if text.isascii() else "".join(filter(str.isupper, beyond_ascii(text)))
         quotes = "".join(quote for quote in "\"'" if quote in text)
         return cls(capitals, quotes, "%" in text or "/" in text, len(text) >= LONG, has_not="not " in text)
+
+    def wider(self) -> list[Features]:
+        """What to try when statements turn out not to match, the quickest first."""
+        values, deep = self._replace(has_values=True), self._replace(depth=DEEPEST)
+        return [values, deep, deep._replace(has_values=True)] if self.is_long else []
 
     def compiled(self, pattern: str) -> re.Pattern[str]:
         return re.compile(pattern, re.ASCII if self.capitals is None else 0)
@@ -63,6 +79,7 @@ class Features(NamedTuple):
 
     def term(self, depth: int) -> str:
         others = [f"-?+{DECIMAL}", *map(self.quoted, self.quotes)]
+        others += [_DATE, *BOOLEANS] * self.has_values + [rf"[A-Z_{self.capitals or ''}]\w*+"] * self.has_variables
         if not depth:
             return f"(?:{'|'.join([self.word(), *others])})"
         inner = self.term(depth - 1)
@@ -71,6 +88,14 @@ class Features(NamedTuple):
 
     def arguments(self) -> str:
         return r"\(" + _listed(self.term(self.depth), r"\)", self.is_long and not self.depth)
+
+    def body(self) -> str:
+        """What follows an arrow, with the dot."""
+        literal, unrolled = rf"{self.name()}(?:{self.arguments()}|)", self.is_long and not self.depth
+        body = _listed(literal, r"\.", unrolled)
+        if self.has_not:  # It may follow only a defeasible arrow.
+            body = "(?<=[<⤙])" + _listed(rf"(?:not\s++|){literal}", r"\.", unrolled) + "|" + body
+        return rf"{body}|\s*+true\s*+\."
 
     def inside(self, depth: int) -> str:
         """The text between a pair of brackets that is known to be valid."""
@@ -95,12 +120,25 @@ def checker(features: Features) -> re.Pattern[str]:
     strict, arrow = features.arrows()
     end = rf"\s*+(?:{strict}\s*+true\s*+|)\."
     more = rf"(?:(?={gap}\1\()(?>(?:{gap}\1{arguments}{end})*)|)" * features.is_long
-    literal, unrolled = rf"{name}(?:{arguments}|)", features.is_long and not features.depth
-    body = _listed(literal, r"\.", unrolled)
-    if features.has_not:  # It may follow only a defeasible arrow.
-        body = "(?<=[<⤙])" + _listed(rf"(?:not\s++|){literal}", r"\.", unrolled) + "|" + body
-    rule = rf"\s*+({arrow})(?:{body}|\s*+true\s*+\.)"
+    rule = rf"\s*+({arrow})(?:{features.body()})"
     return features.compiled(rf"{gap}({name})(?:{arguments}|)(?:{end}{more}|{rule})|((?s:.+))")
+
+
+@cache
+def gap(features: Features) -> re.Pattern[str]:
+    return features.compiled(features.gap())
+
+
+@cache
+def rule(features: Features) -> re.Pattern[str]:
+    """A clause that may have a label and variables, or a priority.
+
+    The groups are a priority's two labels, and a clause's label, name, arguments, arrow and body.
+    """
+    features = features._replace(is_long=False, has_values=False, has_variables=True)
+    label = rf"(?!~){features.name()}"
+    clause = rf"({features.name()})({features.arguments()}|)\s*+(?:\.|({features.arrows()[1]})({features.body()}))"
+    return features.compiled(rf"({label})\s*+>\s*+({label})\s*+\.|(?:({label})\s*+:\s*+|){clause}")
 
 
 @cache
@@ -119,6 +157,7 @@ def condition(features: Features) -> re.Pattern[str]:
 
 
 @cache
-def query(features: Features) -> re.Pattern[str]:
+def query() -> re.Pattern[str]:
     """A literal. The groups are its name and its arguments, the latter with their brackets."""
+    features = Features()
     return features.compiled(rf"({features.name()})({features.arguments()}|)\.?")

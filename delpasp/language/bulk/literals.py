@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
-from delpasp.language.constants import constant
+from delpasp.language.constants import BOOLEANS, constant
 from delpasp.language.numbers import read_number, read_numbers
-from delpasp.language.terms import LIST, Lit, Term
-from delpasp.language.tokens import QUOTED, unquote
+from delpasp.language.terms import LIST, Lit, Term, Var
+from delpasp.language.tokens import QUOTED, starts_variable, unquote
 
 _BRACKETS = frozenset("()[]")
 _END = ";"
@@ -46,7 +46,10 @@ def _tokens(masked: str) -> list[str]:
 
 
 def _term(cell: str) -> Term:
-    return read_number(cell) if cell < "A" else cell  # Digits and the minus sign sort before every letter.
+    """The term for a word, a number or a date. A bracket stays as it is."""
+    if cell < "A":  # Digits and the minus sign sort before every letter.
+        return cell if cell in "();" or cell[4:5] == "-" else read_number(cell)
+    return BOOLEANS.get(cell) or Var(cell) if starts_variable(cell) else cell
 
 
 def shared(cells: Sequence[str], term: Callable[[str], Term]) -> Iterable[Term] | None:
@@ -59,8 +62,14 @@ def shared(cells: Sequence[str], term: Callable[[str], Term]) -> Iterable[Term] 
 
 def _column(cells: list[str]) -> Iterable[Term]:
     """Columns of one kind, which most are, need no Python for each cell."""
-    return shared(cells, _term) or (
-        cells if min(cells) >= "A" else read_numbers(cells) if max(cells) < "A" else map(_term, cells)
+    if terms := shared(cells, _term):
+        return terms
+    if min(cells) >= "a":
+        return cells
+    return (
+        read_numbers(cells)
+        if max(cells) < "A" and not re.search("-(?<=[0-9]-)", " ".join(cells))
+        else map(_term, cells)
     )
 
 
@@ -83,10 +92,7 @@ def _nested(shape: list[str], leaf: Callable[[int], Any], functor: Any, join: Ca
 def _terms(tokens: list[str], quoted: list[str]) -> list[Term]:
     """The term for each token. Any will do for a bracket."""
     texts = iter(quoted)
-    return [
-        token if token >= "A" or token in "();" else next(texts) if token == _MASK else read_number(token)
-        for token in tokens
-    ]
+    return [token if "a" <= token < "{" else next(texts) if token == _MASK else _term(token) for token in tokens]
 
 
 def _literal(name: str, tokens: list[str], terms: list[Term]) -> Lit:
@@ -96,7 +102,7 @@ def _literal(name: str, tokens: list[str], terms: list[Term]) -> Lit:
 def literal(name: str, arguments: str | None) -> Lit:
     if not arguments:
         return (name,)
-    if arguments.isidentifier():
+    if "a" <= arguments < "{" and arguments.isidentifier():
         return name, arguments
     masked, quoted = _masked(arguments) if '"' in arguments or "'" in arguments else (arguments, [])
     tokens = _tokens(masked)
