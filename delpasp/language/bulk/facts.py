@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from delpasp.language.bulk.statements import SEARCHES, PlainStatements
 from delpasp.language.terms import Lit
 
-_FEW_RUNS = 4
-"""So little text is read as quickly as a pattern to search it is compiled."""
+FEW_RUNS = 4
+"""So little text is read as quickly as a pattern to search it is compiled. A search must also rule out all but
+one in so many runs."""
 
 
 class PlainFacts(Mapping[Lit, None]):
@@ -32,16 +34,22 @@ class PlainFacts(Mapping[Lit, None]):
             return None
         if goal not in self._found:
             runs = self._statements.facts[self._name]
-            if len(self._found) >= SEARCHES or len(runs) < _FEW_RUNS:
+            if len(self._found) >= SEARCHES or len(runs) < FEW_RUNS:
                 return None
             likely = self._statements.runs_that_may_hold(goal)
-            if len(likely) * _FEW_RUNS > len(runs):
+            if len(likely) * FEW_RUNS > len(runs):
                 return None
             rows = self._statements.read_facts(self._name, likely)
             for place, term in enumerate(goal):
                 rows = {row: None for row in rows if len(row) == len(goal) and term in (None, row[place])}
             self._found[goal] = list(rows)
         return self._found[goal]
+
+    @cached_property
+    def most(self) -> int:
+        """At least the number of facts, found without reading them."""
+        count = self._statements.source.text.count
+        return sum([count(self._name, *run) for run in self._statements.facts[self._name]])
 
     def read(self) -> dict[Lit, None]:
         if self._rows is None:
