@@ -77,7 +77,7 @@ def _columns(feeds: Iterable[Feed | None]) -> list[Feed]:
 
 
 def _cell(feed: Feed, text: str) -> str:
-    return f"column `{feed.column.name}` holds `{shown(text)}` ({feed.place(feed.column.first(text))})"
+    return f"column `{feed.column.name}` holds `{shown(text)}` ({feed.place(feed.column.first(text) or 0)})"
 
 
 def _retype(feed: Feed, kind: str) -> str:
@@ -160,18 +160,37 @@ def _joins(survey: Survey, scope: Scope) -> Iterator[str | None]:
     for variable, uses in places.items():
         if len(uses) > 1 or scope.aggregate:
             own = [feed for use in uses for feed in survey.feeds(*use)]
-            columns = _columns(dict.fromkeys([*own, *survey.variable_feeds(scope, variable)]))
+            feeds = [feed for feed in dict.fromkeys([*own, *survey.variable_feeds(scope, variable)]) if feed]
+            columns, listed = _columns(feeds), _listed(survey, uses) if feeds else []
             yield from (_cannot_join(variable, *pair) for pair in permutations(columns, 2))
-            for literal, place in uses if columns else ():
-                if not any(survey.feeds(literal, place)):
-                    listed = list(islice(survey.stated(signed(literal)), _LISTED + 1))
-                    terms = {fact[place]: None for fact in listed if len(listed) <= _LISTED}
-                    for term in filter(_is_constant, terms):
-                        yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
+            yield from (_lost_row(feed, columns, listed) for feed in feeds if feed.table.has_assumed_header)
+            for term in listed:
+                yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
     for name, left, right in scope.tests:
         if name in (EQUAL, UNEQUAL) and is_variable(left) and is_variable(right):
             columns = _columns(survey.variable_feeds(scope, left) | survey.variable_feeds(scope, right))
             yield from (_cannot_join(left, *pair) for pair in permutations(columns, 2))
+
+
+def _listed(survey: Survey, uses: Iterable[tuple[Lit, int]]) -> list[Term]:
+    """The constants that the program's own short lists of facts have at these places."""
+    terms = []
+    for literal, place in uses:
+        if not any(survey.feeds(literal, place)):
+            facts = list(islice(survey.stated(signed(literal)), _LISTED + 1))
+            terms += [fact[place] for fact in facts if len(facts) <= _LISTED]
+    return list(filter(_is_constant, dict.fromkeys(terms)))
+
+
+def _lost_row(feed: Feed, joined: Iterable[Feed], listed: Sequence[Term]) -> str | None:
+    """A list of names that has no header would lose its first name."""
+    header = feed.column.name
+    if header not in listed and all(other.column.first(header) is None for other in joined if other != feed):
+        return None
+    advice = "give the file a header, or pass --no-header; if it is a header, pick the columns by name"
+    return (
+        f"the header `{shown(header)}` of {feed.table.name} is a value elsewhere, so its row seems to be data; {advice}"
+    )
 
 
 def _cannot_join(variable: Term, typed: Feed, text: Feed) -> str | None:

@@ -45,8 +45,7 @@ def unsupplied(program: Program) -> set[tuple[str, int]]:
 
 
 def _undeclared(survey: Survey) -> list[SignedPredicate]:
-    inputs = survey.program.settings.inputs
-    return [(name, arity) for name, arity in survey.unmet if (name.lstrip("~"), arity) not in inputs]
+    return [condition for condition in survey.unmet if not survey.is_input(condition)]
 
 
 def _arities(survey: Survey) -> Iterator[tuple[list[SignedPredicate], ProgramError]]:

@@ -82,13 +82,26 @@ class Survey:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.tables: dict[str, list[Table]] = {}
-        self.rules: list[Clause] = []
-        for name in program.names():
-            check_time()
-            predicate = program.predicate(name)
-            self.rules += predicate.rules()
-            if tables := [block.table for block in predicate.blocks if block.table]:
-                self.tables[name] = tables
+        for name, block in program.table_blocks():
+            self.tables.setdefault(name, []).extend([block.table] if block.table else [])
+
+    def position(self, place: Place | None) -> tuple[bool, str, int, int]:
+        """A sort key that follows the program's text, and then its other files."""
+        return (place.file != self.program.text.source.name, *place[:3]) if place else (True, "", 0, 0)
+
+    @cached_property
+    def rules(self) -> list[Clause]:
+        return list(self.program.rules())
+
+    @cached_property
+    def samples(self) -> list[Lit]:
+        """One ground fact of the program's text for each predicate that has any."""
+        blocks = (block for predicate in self.program.predicates() for block in predicate.blocks if not block.table)
+        return [
+            next(fact for fact in block.rows if len(fact) == size)
+            for block in blocks
+            for size in sorted(set(map(len, block.rows)))
+        ]
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -111,14 +124,15 @@ class Survey:
     @cached_property
     def unmet(self) -> dict[SignedPredicate, Clause]:
         """The conditions that no clause, table or function supplies."""
-        return {
-            one: rule for one, rule in self.conditions.items() if one not in self.heads and not self._has_facts(one)
-        }
+        return {one: rule for one, rule in self.conditions.items() if one not in self.heads and not self.has_facts(one)}
 
-    def _has_facts(self, wanted: SignedPredicate) -> bool:
+    def has_facts(self, wanted: SignedPredicate) -> bool:
         name, arity = wanted
         in_table = any(table.arity in (arity, -1) for table in self.tables.get(name, ()))
         return in_table or name in self.program.functions or any(self.stated(wanted))
+
+    def is_input(self, wanted: SignedPredicate) -> bool:
+        return (wanted[0].lstrip("~"), wanted[1]) in self.program.settings.inputs
 
     def stated(self, wanted: SignedPredicate) -> Iterator[Lit]:
         """The ground facts that stand in the program itself."""

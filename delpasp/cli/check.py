@@ -2,25 +2,25 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import click
 
-from delpasp.checks.warnings import position, warnings
+from delpasp.checks.survey import Survey
+from delpasp.checks.warnings import warnings
 from delpasp.cli import BAD_INPUT
 from delpasp.cli.options import Loader, bounded, json_option, print_json, program_options, timeout_option
-from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, printable
-from delpasp.grounding.assembly import assemble, collector_paused, contradictions
+from delpasp.errors import DataError, DelpError, Notice, ProgramError, printable
+from delpasp.grounding.assembly import collector_paused
 from delpasp.language.source import program_files
-from delpasp.loading import read_tables, with_criteria
-
-if TYPE_CHECKING:
-    from delpasp.tables.reading import Loaded
 
 Finding = DelpError | Notice
-MOST_CONTRADICTIONS = 20
-"""One faulty rule can contradict a whole table, and a few of its instances show that."""
+
+
+class _Report(NamedTuple):
+    path: str
+    findings: Sequence[Finding]
+    is_program: bool = True
 
 
 @click.command()
@@ -49,45 +49,32 @@ def check(programs: Sequence[str], as_json: bool, timeout: float | None, **optio
     click.get_current_context().exit(BAD_INPUT if errors else 0)
 
 
-def _reports(paths: Sequence[str], loader: Loader) -> Iterator[tuple[str, Sequence[Finding], bool]]:
-    """What is found in each table and each program, and whether that was a program."""
-    tables: list[Loaded] = []
-    for name, location in loader.facts:
-        try:
-            tables += read_tables([(name, location)], not loader.no_header, loader.encoding)
-            yield location, tables[-1].notices, False
-        except DataError as error:
-            yield location, [error], False
+def _reports(paths: Sequence[str], loader: Loader) -> Iterator[_Report]:
+    """What several programs have in common, such as an included file or a table, is reported once."""
+    seen: set[str] = set()
     for given in paths:
         try:
             files = program_files(given) if os.path.isdir(given) else [given]
         except DataError as error:
-            yield given, [error], False
+            yield _Report(given, [error], is_program=False)
             continue
         for path in files:
             with collector_paused():
-                findings = _findings(path, loader, tables)
-            yield path, findings, True
+                report = _report(path, loader)
+            lines = {_line(path, finding): finding for finding in report.findings}
+            yield report._replace(findings=[finding for line, finding in lines.items() if line not in seen])
+            seen.update(lines)
 
 
-def _findings(path: str, loader: Loader, tables: Sequence[Loaded]) -> list[Finding]:
+def _report(path: str, loader: Loader) -> _Report:
     try:
-        program, errors = assemble(loader.source(path), {})
+        program, errors, notices = loader.examine(path)
     except DataError as error:
-        return [error]
-    is_whole = all(isinstance(error, ProgramError) for error in errors) and len(tables) == len(loader.facts)
-    for table in tables:
-        program = program.with_table(table.name, table.block)
-    with suppress(ProgramError):  # Naming a criterion checks the priorities again, and their errors are listed.
-        program, _ = with_criteria(program, loader.criterion)
-    try:
-        errors += contradictions(program, most=MOST_CONTRADICTIONS)
-    except TimeLimitError:
-        raise
-    except DelpError as error:
-        errors.append(error)
-    findings: list[Finding] = [*errors, *warnings(program, is_whole)]
-    return sorted(findings, key=lambda finding: position(program, finding.place))
+        return _Report(path, [error])
+    is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
+    findings: list[Finding] = [*errors, *notices, *warnings(program, is_whole)]
+    position = Survey(program).position
+    return _Report(path, sorted(findings, key=lambda finding: position(finding.place)))
 
 
 def _line(path: str, finding: Finding) -> str:

@@ -128,7 +128,7 @@ class TableFacts(Mapping[Lit, int]):
 
     def _first(self, fact: Lit) -> int | None:
         columns = self.table.columns
-        if len(fact) == len(columns) + 1 > 1 and fact[0] == self.name:
+        if len(fact) == len(columns) + 1 > 1 and fact[0] == self.name and None not in fact:
             for position in self._candidates(fact, (True,) * len(fact)):
                 for place in range(1, len(columns)):
                     if columns[place].cell(position) != fact[place + 1]:

@@ -23,7 +23,7 @@ from delpasp.language.advice import shown
 from delpasp.language.directives import TableColumn
 from delpasp.tables.columns import Column
 from delpasp.tables.date_cells import iso_dates, seem_dates, written
-from delpasp.tables.number_cells import TYPES, decimals, declared_decimals, marks
+from delpasp.tables.number_cells import TYPES, decimals, declared_decimals, marks, narrowed
 from delpasp.tables.python_values import cell_text, value_column
 from delpasp.tables.series import CellError, SeriesColumn, all_fit, cleaned, constants, fits, number_column, only
 from delpasp.tables.sheets import Sheet
@@ -105,7 +105,7 @@ def _from_texts(
         return SeriesColumn(name, filled if wanted.type or texts.is_in(_NO_VALUE).all() else texts)
     if wanted.type in (None, "number"):
         spelt = filled if is_number is None else only(filled, ~is_number)
-        plain = declared_decimals(spelt, wanted.format or ".") if wanted.type else _numbers(sheet, spelt)
+        plain = declared_decimals(narrowed(spelt), wanted.format or ".") if wanted.type else _numbers(sheet, spelt)
         if plain is not None and is_number is not None:
             if (is_infinite := is_number & fits(filled, "-?inf")).any():
                 raise CellError(is_infinite, "is not a finite number")
@@ -132,22 +132,31 @@ def _whole(values: pl.Series, texts: pl.Series, problem: str, *types: str) -> pl
 
 
 def _numbers(sheet: Sheet, texts: pl.Series) -> pl.Series | None:
-    """The cells as plain decimals, if all are numbers. Where they fit either mark, the rest of the file is asked."""
+    """The cells as plain decimals, if all are numbers."""
     if all_fit(texts, "-?(?:0|[1-9][0-9]*)"):
         return texts
+    texts = narrowed(texts)
     possible = marks(texts)
     if possible == "," and sheet.separator != ";" and not texts.str.contains(",").any():
         return None  # Such as 192.168.100.200
     if len(possible) == 2 and (doubtful := texts.str.contains("[.,]")).any():
-        has_comma = texts.str.contains(",").any()
-        usual = {",": ".", ";": "," * has_comma}.get(sheet.separator, "." * (not has_comma))
-        if not usual or _shows_mark(sheet, "," if usual == "." else "."):
+        possible = _mark_of_file(sheet, "," if texts.str.contains(",").any() else ".")
+        if len(possible) != 1:
             raise CellError(doubtful, "may have decimals or thousands", *TYPES.values())
-        possible = usual
     return decimals(texts, possible[0]) if possible else None
 
 
-def _shows_mark(sheet: Sheet, mark: str) -> bool:
-    """Whether some column of the file holds numbers that can only have this decimal mark."""
-    columns = (cells for cells in sheet.cells.values() if not isinstance(cells, list))
-    return any(marks(only(cells, ~cells.is_in(_NO_VALUE_AMONG_OTHERS))) == mark for cells in columns)
+def _mark_of_file(sheet: Sheet, seen: str) -> str:
+    """The decimal mark for a column of cells like `1.200` or `1,200`. If that is in doubt, both or neither.
+
+    Commas between cells speak for a point, semicolons for a comma, and other columns for the mark that they need. But
+    programs write semicolons and points together often enough that nothing settles `1.200` there.
+    """
+    votes = {",": {"."}, ";": {",", seen}}.get(sheet.separator, {"."} & {seen})
+    for cells in sheet.cells.values():
+        texts = (
+            pl.Series([one for one in cells if type(one) is str], dtype=pl.String) if isinstance(cells, list) else cells
+        )
+        if len(needed := marks(texts.filter(~texts.is_in(_NO_VALUE_AMONG_OTHERS)))) == 1:
+            votes.add(needed)
+    return "".join(votes)

@@ -74,9 +74,9 @@ class Column:
         """The positions of the empty cells."""
         return [position for position, term in enumerate(self._terms) if term is None]
 
-    def first(self, text: str) -> int:
-        """The position of a text that the column holds."""
-        return self._terms.index(text)
+    def first(self, text: str) -> int | None:
+        """The position of a text, if the column holds it."""
+        return self._terms.index(text) if text in self.spellings(text) else None
 
     def find(self, pattern: str, unless: str = "") -> str | None:
         """The first text that matches one whole pattern and not the other."""

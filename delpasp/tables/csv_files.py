@@ -18,7 +18,7 @@ import polars as pl
 from delpasp.errors import DataError, Place, printable
 from delpasp.language.advice import BAD_BYTES
 from delpasp.limits import check_time
-from delpasp.tables.layout import TOP, Layout, find_layout, sheet_of
+from delpasp.tables.layout import TOP, Layout, find_layout, is_note, sheet_of
 from delpasp.tables.sheets import Request, Sheet
 
 _SEPARATORS = "\t;,|"
@@ -122,14 +122,16 @@ def _is_even(body: bytes, separator: str, width: int) -> bool:
 
 
 def _evened(path: str, body: bytes, separator: str, layout: Layout) -> bytes:
-    """A row may be blank, or have or lack empty cells after the last named column. Any other unevenness is refused."""
+    """A row may be blank or a note, or have or lack empty cells after the last named column. Others are refused."""
     text, width, done = io.StringIO(), len(layout.headers), max(0, layout.start - 1)
     writer = csv.writer(text, delimiter=separator)
+    may_be_note = False
     for number, row in enumerate(_rows(path, _lines(body), separator, done), done + 1):
+        may_be_note = not "".join(row).strip() or (may_be_note and is_note(row))
         if len(row) != width:
-            if "".join(row[width:]).strip() or (any(layout.headers[len(row) :]) and "".join(row).strip()):
+            if "".join(row[width:]).strip() or (any(layout.headers[len(row) :]) and not may_be_note):
                 advice = "quote any cell that holds a separator, and give empty cells their separators"
-                message = f"this row is ragged: it has {len(row)} cells where {width} are expected; {advice}"
+                message = f"this row is ragged: {width} cells are expected, and it has {len(row)}; {advice}"
                 raise DataError(message, Place(path, number))
             row = (row + [""] * width)[:width]
         writer.writerow(row)

@@ -18,6 +18,7 @@ from delpasp.limits import check_time, time_left
 from delpasp.tables.sheets import Request, Sheet, choose_sheet, positions
 
 _TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"
+_EXCLUSIVE = "PRAGMA locking_mode = EXCLUSIVE"
 _ATTEMPTS = 3
 """A reading is repeated only if a writer arrived meanwhile, and the next then follows that writer's locks."""
 
@@ -26,11 +27,11 @@ def _connect(path: str, options: str) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro{options}", uri=True))
 
 
-def _refusal(path: str, options: str) -> str:
+def _refusal(path: str, options: str, setting: str = "") -> str:
     """The name of the error that looking into the file gives, if any."""
     try:
         with _connect(path, options) as database:
-            database.execute("PRAGMA schema_version")
+            database.executescript(f"PRAGMA busy_timeout = 0; {setting}; PRAGMA schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorname
     return ""
@@ -49,7 +50,7 @@ def read_database(path: str, requests: Sequence[Request]) -> list[Sheet]:
         try:
             with _connect(path, options) as database:
                 if "vfs" in options:
-                    database.execute("PRAGMA locking_mode = EXCLUSIVE")
+                    database.execute(_EXCLUSIVE)
                 database.set_progress_handler(lambda: time_left() == 0, 100_000)
                 database.execute("BEGIN")
                 sheets = [_sheet(database, path, request) for request in requests]
@@ -75,6 +76,8 @@ def _traceless_options(path: str) -> str:
     if os.path.exists(f"{real}-shm") and os.path.exists(f"{real}-wal"):
         return ""
     if os.path.exists(f"{real}-wal"):  # With exclusive access, SQLite keeps the index of the log in memory.
+        if _refusal(path, "", _EXCLUSIVE) == "SQLITE_BUSY":
+            raise DataError(f"cannot read {printable(path)}: another connection has it to itself")
         return "&vfs=win32-none" if os.name == "nt" else "&vfs=unix-none"
     needs_locks = _refusal(path, "&nolock=1") == "SQLITE_CANTOPEN"
     return "&immutable=1" if needs_locks else ""

@@ -28,6 +28,7 @@ _ORDERS = {
 _EITHER_WAY = f"{_SMALL}[-/]{_SMALL}[-/][0-9]{{4}}"
 _ANY_DAY = "|".join([*_ORDERS.values(), _EITHER_WAY])
 _BEFORE_CLOCK = "(?:T|,? +)"
+_MONTH_ENDING = r"\b([a-z]{3})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)\b"
 _SOME_DAY = "2000-01-02"
 
 
@@ -59,7 +60,7 @@ def iso_dates(texts: pl.Series, form: str | None = None) -> pl.Series:
 def _days(distinct: pl.Series, cells: pl.Series, form: str | None) -> pl.Series:
     """The dates of the distinct cells of a column."""
     tidy = distinct.str.replace("([0-9])(?:st|nd|rd|th)", "$1").str.replace_all(_GAP, " ")
-    tidy = tidy.str.replace("(?i)(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", "$1").str.to_titlecase()
+    tidy = tidy.str.replace(f"(?i){_MONTH_ENDING}", "$1").str.to_titlecase()
 
     def read(order: str, shape: str) -> pl.Series:
         return _in_range(only(tidy, fits(distinct, shape)).str.to_date(order, strict=False))

@@ -31,7 +31,8 @@ def frame_sheet(name: str, table: Any) -> Sheet:
         headers, cells = [str(header) for header, _ in pairs], [_from_pandas(column) for _, column in pairs]
     else:
         try:
-            frame = table.collect() if isinstance(table, pl.LazyFrame) else pl.DataFrame(table)
+            table = table.collect() if isinstance(table, pl.LazyFrame) else table
+            frame = pl.DataFrame(pl.Series(table) if hasattr(table, "chunks") else table)
         except (pl.exceptions.PolarsError, TypeError) as error:
             raise DataError(f"cannot read {name}: {printable(str(error))}") from None
         headers, cells = frame.columns, list(frame)

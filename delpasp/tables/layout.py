@@ -6,6 +6,8 @@ name    amount                   the header
 ann     120
 bo      80
 Total   200                      a row of totals, which is skipped with a warning
+
+    Printed on 2 April               a note, which is skipped likewise
 """
 
 from __future__ import annotations
@@ -25,6 +27,7 @@ from delpasp.tables.sheets import Request, Sheet, folded, positions
 TOP = 50
 """The header is looked for in this many rows, which is more than any title takes."""
 _DATA = r"-?[0-9]+([.,][0-9]+)?|[0-9]{1,4}([-/.])[0-9]{1,2}\2[0-9]{1,4}|(?i:true|false)"
+_NOTE = r"(?s).*:.*|\S+ \S+ .*|\([0-9]+ rows?\)"
 _TOTAL = r"(?i)(grand )?(totals?|sum):?"
 
 
@@ -33,7 +36,7 @@ class Layout(NamedTuple):
     """How many rows stand above the data."""
     headers: list[str]
     positions: list[int]
-    """The columns to read. The first that has a name is always read, since it shows which rows are not data."""
+    """The columns to read. The first two that have names are always read, since they show which rows are not data."""
 
 
 def find_layout(top: Sequence[Sequence[str]], request: Request) -> Layout:
@@ -59,7 +62,7 @@ def find_layout(top: Sequence[Sequence[str]], request: Request) -> Layout:
         raise DataError(
             "the header holds a number or a date; pass --no-header if it is data, or else pick columns", place
         )
-    return Layout(at + 1, headers, sorted({*chosen, next(n for n, name in enumerate(headers) if name)}))
+    return Layout(at + 1, headers, sorted({*chosen, *[n for n, name in enumerate(headers) if name][:2]}))
 
 
 def _unnamed_header(rows: list[list[str]], filled: list[int], name: str) -> int:
@@ -98,11 +101,31 @@ def sheet_of(request: Request, layout: Layout, cells: Mapping[int, pl.Series], s
         repeats = pl.all_horizontal(pl.col(name) == layout.headers[int(name)] for name in frame.columns)
         if len(found := frame.select(repeats).to_series().arg_true()):
             raise DataError("the header stands here again; remove this row", Place(request.name, numbers[found[0]]))
+        if (end := _start_of_notes(frame, numbers)) < frame.height:
+            notices.append(Notice("the notes from this row on give no fact", Place(request.name, numbers[end])))
+            frame, numbers = frame[:end], numbers[:end]
         if _ends_in_totals(frame):
             notices.append(Notice("this row holds totals, and gives no fact", Place(request.name, numbers[-1])))
             frame, numbers = frame[:-1], numbers[:-1]
     columns = {int(column.name): column for column in frame}
-    return Sheet(request.name, layout.headers, columns, numbers, separator=separator, notices=notices)
+    return Sheet(
+        request.name, layout.headers, columns, numbers, separator=separator, notices=notices, is_grid=request.has_header
+    )
+
+
+def is_note(row: Sequence[str | None]) -> bool:
+    """Whether the row is a sentence in the first column, and nothing else."""
+    return bool(row and re.fullmatch(_NOTE, row[0] or "")) and not any(row[1:])
+
+
+def _start_of_notes(frame: pl.DataFrame, numbers: Sequence[int]) -> int:
+    """Notes stand at the very end, below a blank row."""
+    start = frame.height
+    for position in range(frame.height - 1, max(0, frame.height - TOP), -1):
+        if frame.width < 2 or not is_note(frame.row(position)):
+            break
+        start = position if numbers[position] > numbers[position - 1] + 1 else start
+    return start
 
 
 def _ends_in_totals(frame: pl.DataFrame) -> bool:

@@ -17,6 +17,7 @@ from delpasp.language.directives import COLUMN_TYPES, TableColumn
 ROW = TableColumn(None)
 _TYPE = rf""":\s*(?P<type>{"|".join(COLUMN_TYPES)})(?:\((?P<quote>["']?)(?P<format>[^()]+)(?P=quote)\))?\s*"""
 _COLUMN = rf"(?P<header>[^,]*?)(?:{_TYPE})?(?:,|\Z)"
+_MARKED = (("number", "."), ("number", ","))
 _KINDS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
@@ -36,11 +37,14 @@ def split(text: str, folder: str = "") -> tuple[str, str]:
 
 
 def picked_columns(text: str) -> tuple[TableColumn, ...]:
-    found = (column for column in re.finditer(_COLUMN, text) if column[0])
-    return tuple(
-        ROW if one["header"].strip() == "#row" else TableColumn(one["header"].strip(), one["type"], one["format"])
-        for one in found
-    )
+    columns = []
+    for found in (found for found in re.finditer(_COLUMN, text) if found[0]):
+        column = TableColumn(found["header"].strip(), found["type"], found["format"])
+        if column.format and column.type != "date" and (column.type, column.format) not in _MARKED:
+            problem = 'has the decimal mark "." or ","' if column.type == "number" else "takes no format"
+            raise DataError(printable(f"cannot read `{column}`: the type {column.type} {problem}"))
+        columns.append(ROW if column.header == "#row" else column)
+    return tuple(columns)
 
 
 class Location(NamedTuple):

@@ -32,6 +32,13 @@ def _pattern(mark: str) -> str:
     return rf"[-−]?(?:{size}|{power})|\+(?:[0-9]{{1,6}}(?:{part})?|{power})|\((?:{size})\)|(?:{size})-"
 
 
+def narrowed(texts: pl.Series) -> pl.Series:
+    """With ordinary digits for the wide ones that Chinese and Japanese keyboards type."""
+    if not texts.str.contains("[０-９]").any():
+        return texts
+    return texts.str.replace_many(list("０１２３４５６７８９．，－"), list("0123456789.,-"))
+
+
 def marks(texts: pl.Series) -> str:
     """The decimal marks with which every cell is a number: none, one or both."""
     return "".join(mark for mark in ".," if all_fit(texts, _pattern(mark)))

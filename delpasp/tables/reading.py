@@ -106,6 +106,7 @@ def _table(
         if position is not None and not one.type:
             undeclared.append(typed[key])
     table = Table(sheet.name, columns, sheet.numbers, file)
+    table.has_assumed_header = sheet.is_grid and not wanted
     table.notices += _about_gaps(table, undeclared)
     return table
 

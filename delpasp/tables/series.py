@@ -43,6 +43,7 @@ class SeriesColumn(Column):
         self.type = "text" if series.dtype == pl.String else "number"
         self._credit = len(series) // _BULK
         self._spellings: dict[str, list[str]] = {}
+        self._firsts: dict[str, int | None] = {}
 
     def __len__(self) -> int:
         return len(self.series)
@@ -73,8 +74,10 @@ class SeriesColumn(Column):
     def gaps(self) -> Sequence[int]:
         return self.series.is_null().arg_true().to_list() if self.series.has_nulls() else []
 
-    def first(self, text: str) -> int:
-        return int((self.series == text).arg_true()[0])
+    def first(self, text: str) -> int | None:
+        if text not in self._firsts and self.type == "text":
+            self._firsts[text] = next(iter((self.series == text).arg_true().head(1)), None)
+        return self._firsts.get(text)
 
     def _find(self, pattern: str, unless: str) -> str | None:
         found = self._distinct.filter(fits(self._distinct, pattern))
@@ -90,7 +93,7 @@ class SeriesColumn(Column):
         return self._distinct.str.strip_chars().str.to_lowercase()
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("series", "type", "_credit", "_spellings")
+        kept = ("series", "type", "_credit", "_spellings", "_firsts")
         return super().__getstate__() | {"_terms": ()} | {name: getattr(self, name) for name in kept}
 
 

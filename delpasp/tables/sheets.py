@@ -24,6 +24,8 @@ class Sheet(NamedTuple):
     separator: str = ""
     """What stands between the cells of a CSV file, which hints at how it writes numbers."""
     notices: Sequence[Notice] = ()
+    is_grid: bool = False
+    """Whether the headers are a row of cells like any other, which may in truth be the first row of data."""
 
 
 class Request(NamedTuple):

@@ -33,6 +33,8 @@ class Table:
         """The real path of the file that it was read from."""
         self.notices = list(notices)
         """What to warn of when it is loaded."""
+        self.has_assumed_header = False
+        """Whether its first row was taken for a header, though nobody named the columns."""
 
     @property
     def arity(self) -> int:

@@ -21,18 +21,22 @@ def read_workbook(path: str, requests: Sequence[Request]) -> Iterator[Sheet]:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             for request in requests:
                 likely = names if request.sheet or len(names) == 1 else _likely(book, names, request)
-                yield _sheet(book.get_sheet_by_name(choose_sheet(path, likely, request.sheet, "sheet")), request)
+                name = choose_sheet(path, likely, request.sheet, "sheet")
+                yield _sheet(book.get_sheet_by_name(name, load_merged_cells=not path.lower().endswith(".ods")), request)
     except CalamineError as error:
         raise DataError(f"cannot read {printable(path)} as a workbook: {printable(str(error))}") from None
 
 
 def _likely(book: CalamineWorkbook, names: list[str], request: Request) -> list[str]:
-    """If no sheet is named: those that have the picked columns, or else those that are not empty."""
+    """If no sheet is named: those that have the picked columns, or else those that are more than a column of notes."""
     wanted = set(map(folded, request.headers))
-    tops = {name: book.get_sheet_by_name(name).to_python(nrows=TOP) for name in names}
-    return [
-        name for name in names if any(wanted <= set(map(folded, map(cell_text, row))) for row in tops[name])
-    ] or names
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    rows = [(sheet.name, row) for sheet in sheets for row in sheet.to_python(nrows=TOP)]
+    if wanted:
+        found = [name for name, row in rows if wanted <= set(map(folded, map(cell_text, row)))]
+    else:
+        found = [name for name, row in rows if len(row) - row.count("") > 1]
+    return list(dict.fromkeys(found or [name for name, _ in rows] or names))
 
 
 def _sheet(source: CalamineSheet, request: Request) -> Sheet:

@@ -36,13 +36,19 @@ WARNED = [
     ("a -< b. ^#private secrte.", "hides nothing; check its spelling"),
     ("p(a). ^#keep p.", "write p/1"),
     ("p(a). ^#keep p/2.", "write p/1"),
-    ("e(a). ban(a, x). ^ok(P) -< e(P), not ban(P, _).", "fails for any one term"),
+    ("ok(P) -< e(P), not ban(^Pe).", "Pe is used only once"),
+    ("^a(C) -< c(C), T = #sum{A : cost(C, _, A)}, T > 1.", "adds equal amounts only once"),
+    ("p(a). ^a -< N = #count{X : p(X, _)}, N > 1.", "p has 2 arguments here"),
+    ("^a -< 3 in [1, 2].", "is false"),
     ("p(a). ^#private p(b).", "hides nothing"),
     ("p(a). ^#private ~p(a).", "hides nothing"),
     ("p(a, b). ^#keep p(X, X).", "keeps nothing"),
     ("a -< p(b). ^#keep p/1.", "only at the heads"),
 ]
 QUIET = [
+    "e(a). ban(a, x). ok(P) -< e(P), not ban(P, _).",
+    "a(C) -< c(C), T = #sum{A, E : cost(C, E, A)}, N = #count{E : cost(C, E, _)}, T > N.",
+    "#input reach/2. #input link/2. #private link/2. reach(X, Z) -< reach(X, Y), link(Y, Z).",
     "p(X) -< q(X, _), r(X, _Unused).",
     "a -< never_given, not other.",
     "hurt. flies -< not hurt.",
@@ -134,12 +140,17 @@ def test_tables_count_as_part_of_the_program(check):
     files = {"a_delp": "~p(a). q -< p(a, b). #keep t/1.", "t_csv": "x,y\na,b\n,c\n", "h_csv": "x\n"}
     status, found = check("a.delp", "--json", "--facts", "p=t.csv:x", "--facts", "t=h.csv", **files)
     assert status == 1
-    assert findings(found) == [("t.csv", 3, "warning"), ("a.delp", 1, "warning"), ("t.csv", 2, "error")]
+    assert findings(found) == [
+        ("a.delp", 1, "error"),
+        ("a.delp", 1, "warning"),
+        ("t.csv", 2, "error"),
+        ("t.csv", 3, "warning"),
+    ]
 
 
 def test_a_bad_table_does_not_hide_the_program_s_errors(check):
     status, found = check("a.delp", "--json", "--facts", "p=t.csv", a_delp="a", t_csv="x,y\na\n")
-    assert (status, findings(found)) == (1, [("t.csv", 2, "error"), ("a.delp", 1, "error")])
+    assert (status, findings(found)) == (1, [("a.delp", 1, "error"), ("t.csv", 2, "error")])
 
 
 def test_the_criterion_decides_whether_priorities_are_used(check):

@@ -1,0 +1,152 @@
+"""A policy and its data that miss each other are refused, and what only looks like that is not."""
+
+# ruff: noqa: E501
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import delpasp
+from delpasp.checks.slips import slips, unsupplied
+from delpasp.cli import delpasp as command
+
+SUM = "c(a). high(C) -< c(C), T = #sum{A, K : cost(C, K, A)}, T > 30."
+MEALS = "c,k,a|a,meal,20|a,taxi,20|a,meal,20.0"
+REFUSED = [
+    ("u(a). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"}, "ban has 1 argument here, but ban.csv gives it 2 columns (n, why)"),
+    ("u(a). ban(b). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"}, "gives it 2 columns"),
+    ("ok(P) -< ban(P, _), not ban(P).", {"ban": "n,why|a,x"}, "gives it 2 columns"),
+    ("u(a). ok(P) -< u(P), not ban(P, _).", {"ban": "n"}, "gives it 1 column (n); see that no column is missing"),
+    ("u(a). ok(P) -< u(P).", {"~ok": "n,why|a,x"}, "gives it 2 columns"),
+    ("#input ban/1.", {"ban": "n,why|a,x"}, "gives it 2 columns"),
+    ("a -< N = #count{P : ban(P)}, N = 0.", {"ban": "n,why|a,x"}, "gives it 2 columns"),
+    ("u(a). ok(P) -< u(P), not banned(P).", {"baned": "n|b"}, "nothing supplies banned, and no rule reads the table baned"),
+    ("#input banned/1. u(a). ok(P) -< u(P), not banned(P).", {"Banned": "n|b"}, "no rule reads the table Banned"),
+    ("late(P) -< ~paid(P).", {"paid": "n|b"}, "nothing supplies ~paid"),
+    ("#input u/1. ok(P) -< u(P), not baned(P). banned(a).", {}, "nothing supplies baned/1; did you mean banned?"),
+    ("#input u/2. late(A) -< u(A, B), days(A, B, D), D > 3.", {}, "--functions"),
+    ("#input u/1. a -< N = #count{P : u(P), not gone(P)}, N > 0.", {}, "`#input gone/1.`"),
+    ("near(P) -< zip(P, 12345).", {"zip": "n,z|a,01234|b,12345"}, 'write "12345", or give the column a type, as in `z: number`'),
+    ("zip(c, 5). near(P) -< zip(P, 12345).", {"zip": "n,z|a,01234|b,12345"}, "can never match"),
+    ('near(P) -< zip(P, "12345").', {"zip": "n,z|b,12345"}, "`z: text`"),
+    ("ok(P) -< paid(P, true).", {"paid": "n,p|a,yes|b,no"}, "`p: boolean`"),
+    ("ok(P) -< paid(P, true).", {"paid": "n,p|a,1|b,0"}, "`p: boolean`"),
+    ("ok(P) -< paid(P, yes).", {"paid": "n,p|a,TRUE"}, "holds true and false"),
+    ('ok(P) -< on(P, "31/12/2023").', {"on": "n,d|a,31/12/2023"}, "holds dates"),
+    ("ok(P) -< on(P, 2023-12-31).", {"on": "n,d|a,31/12/23"}, "`d: date"),
+    ("ok(C) -< fare(C, free).", {"fare": "n,f|a,Public|b,Free"}, 'column `f` holds `Free` (fare.csv, row 3); write "Free"'),
+    ("ok(C) -< fare(C, free).", {"fare": "n,f|a,free|b,FREE"}, 'write "FREE" as well'),
+    ("ok(C) -< fare(C, F), F \\= free.", {"fare": "n,f|b,Free"}, "`Free`"),
+    ("ok(C) -< fare(C, F), F in [staff, free].", {"fare": "n,f|b,Free"}, "`Free`"),
+    ("kind(F) <- fare(_, F). a -< not kind(free).", {"fare": "n,f|b,Free"}, "`Free`"),
+    ("a -< N = #count{C : fare(C, free)}, N = 0.", {"fare": "n,f|b,Free"}, "`Free`"),
+    ("embargo(freedonia). ok(P) -< from(P, C), not embargo(C).", {"from": "n,c|a,Freedonia"}, "`Freedonia`"),
+    ("far(12345). ok(P) -< zip(P, Z), not far(Z).", {"zip": "n,z|a,01234|b,12345"}, "can never match"),
+    ("ok(P) -< u(P), not ban(P).", {"u": "id|007|123", "ban": "id|123"}, "P joins column `id` of ban.csv, which holds numbers"),
+    ("ok(P) -< u(P), ban(Q), P \\= Q.", {"u": "id|007|123", "ban": "id|123"}, "`id: text`"),
+    ("ok(D) -< u(D), not shut(D).", {"u": "d|2023-12-31", "shut": "d|31/12/23"}, "`d: date(FORMAT)`"),
+    ("ok(P) -< u(P), not ban(P).", {"u": "name|ann|bo", "ban": "ann|cy"}, "the header `ann` of ban.csv is a value elsewhere"),
+    ("u(ann). ok(P) -< u(P), not ban(P).", {"ban": "ann"}, "--no-header"),
+    ('#except zip(b, 12345).', {"zip": "n,z|a,01234|b,12345"}, "can never match"),
+    ('#except on(a, "31/12/2023").', {"on": "n,d|a,31/12/2023"}, "can never match"),
+    ("#private zip(X, 12345).", {"zip": "n,z|a,01234|b,12345"}, "can never match"),
+    ("big(P) -< owes(P, A), A > 100.", {"owes": 'n,a|x,5|y,"$9,000.00"'}, "column `a` holds `$9,000.00` (owes.csv, row 3), which is text and not a number; give the column a type, as in `a: number`"),
+    ("d(P, A) <- owes(P, A). big(B) -< d(_, A), B is A + 1.", {"owes": "n,a|x,12%"}, "`12%`"),
+    ("big(P) -< owes(P, A), A > 100.", {"owes": "n,a|x,5|y,about 7"}, "`about 7` (owes.csv, row 3), which makes the whole column text"),
+    ("big(P) -< owes(P, A), A > 100.", {"owes": "n,a|x,5|y,007"}, "`007`"),
+    ("big -< T = #max{A : owes(_, A)}, T \\= 0.", {"owes": "n,a|x,$5"}, "`$5`"),
+    ("late(C) -< on(C, D), D > 2024-06-30.", {"on": "n,d|a,31/12/23"}, "`d: date(FORMAT)`"),
+    (SUM, {"cost": MEALS}, "cost.csv, row 2 and cost.csv, row 4 are equal, so this #sum would take them as one; add #row"),
+    ("a -< N = #count{K : cost(_, K, _)}, N > 2.", {"cost": MEALS}, "#row"),
+    (SUM + " cost(C, K, A) <- spent(C, K, A).", {"spent": MEALS}, "#row"),
+]  # fmt: skip
+ACCEPTED = [
+    ("ok(P) -< u(P), not never_given(P).", {"u": "n|a", "other": "n|b"}),
+    ("ban(P) <- ban(P, _). u(a). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"}),
+    ("#input ban/1. #input ban2/1. u(a). ok(P) -< u(P), not ~ban(P), not ban(P).", {"ban2": "n|b"}),
+    ("ok(C) -< fare(C, free).", {"fare": "n,f|a,public"}),
+    ("ok(C) -< fare(C, free), fare(C, 3).", {"fare": "n,f|a,"}),
+    ('ok(C) -< fare(C, F), F in [free, "Free"].', {"fare": "n,f|a,free|b,Free"}),
+    ("cap(c, none). ok(P) -< cap(P, none).", {"cap": "n,c|a,5"}),
+    ("ok(P) -< until(P, never). ok(P) -< until(P, D), D \\= never, D > 2024-01-01.", {"until": "n,d|a,never|b,2025-01-01"}),
+    ("pair(X, Y) -< u(X), u(Y), X < Y.", {"u": "n|007|123"}),
+    ("ok(P) -< owes(P, _).", {"owes": "n,a|x,$5"}),
+    ("staff(K) <- cost(_, K, _). a -< N = #count{K : staff(K)}, N > 1.", {"cost": MEALS}),
+    ("a -< N = #max{A : cost(_, _, A)}, N > 1.", {"cost": MEALS}),
+    (SUM, {"cost": "c,k,a|a,meal,|a,meal,|a,taxi,3"}),
+    ("#except zip(gone, 7).", {"zip": "n,z|b,12345"}),
+    ("ok(P) -< u(P), not a(P, _), not b(P, _).", {"u": "n|x", "a": "n,v|x,007", "b": "n,v|x,7"}),
+]  # fmt: skip
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Each table is a file, whose lines are parted by bars."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(text, tables):
+        Path("p.delp").write_text(text)
+        for name, lines in tables.items():
+            Path(f"{name.lstrip('~')}.csv").write_text(lines.replace("|", "\n") + "\n")
+        return {name: f"{name.lstrip('~')}.csv" for name in tables}
+
+    return write
+
+
+@pytest.mark.parametrize(("text", "tables", "message"), REFUSED)
+def test_a_slip_is_refused_at_its_rule(text, tables, message, write):
+    with pytest.raises(delpasp.ProgramError, match=re.escape(message)) as refusal:
+        delpasp.load("p.delp", facts=write(text, tables))
+    assert refusal.value.place.file == "p.delp"
+
+
+@pytest.mark.parametrize(("text", "tables"), ACCEPTED)
+def test_what_is_meant_is_accepted(text, tables, write):
+    assert list(slips(delpasp.load("p.delp", facts=write(text, tables)).program)) == []
+
+
+@pytest.mark.parametrize("words", ["query ok(a)", "explain ok(a)", "export ok(a)", "check", "repl"])
+def test_every_command_refuses_a_slip(words, write):
+    write("u(a). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"})
+    name, *rest = words.split()
+    result = CliRunner().invoke(command, [name, "p.delp", *rest, "--facts", "ban=ban.csv"], catch_exceptions=False)
+    assert result.exit_code == 1 and "gives it 2 columns" in result.output
+
+
+@pytest.mark.parametrize("make", [list, pd.DataFrame])
+@pytest.mark.parametrize(
+    ("rule", "rows"),
+    [
+        ("ok(P) -< t(P).", [("a", "x")]),
+        ("ok(P) -< t(P, free).", [("a", "Free ")]),
+        ("ok(P) -< t(P, 12345).", [("a", "12345")]),
+        ("ok(P) -< t(P, D), D > 2024-06-30.", [("a", "31/12/2023")]),
+        ("ok -< T = #sum{A, P : t(P, A)}, T > 1.", [("a", 1), ("a", 1)]),
+    ],
+)
+def test_a_slip_is_refused_whichever_of_the_rule_and_the_rows_comes_second(rule, rows, make):
+    with pytest.raises(delpasp.DataError):
+        delpasp.parse(rule).add_facts("t", make(rows))
+    with pytest.raises(delpasp.DataError):
+        delpasp.parse("", facts={"t": make(rows)}).add(rule)
+
+
+def test_equal_rows_in_two_files(write):
+    write(SUM, {"jan": "c,k,a|a,meal,20", "feb": "c,k,a|a,taxi,1|a,meal,20"})
+    with pytest.raises(delpasp.DataError, match=r"jan\.csv, row 2 and feb\.csv, row 3 are equal"):
+        delpasp.load("p.delp", facts=[("cost", "jan.csv"), ("cost", "feb.csv")])
+
+
+def test_a_word_may_be_awaited_among_numbers_from_python_or_in_a_column_of_text(write):
+    write("ok(P) -< cap(P, none).", {"cap": "n,c|a,5"})
+    for rows in ([("a", 5)], "cap.csv:n,c:text"):
+        assert delpasp.load("p.delp", facts={"cap": rows}).query("ok(a)").answer == "undecided"
+
+
+def test_other_programs_may_leave_conditions_unsupplied_unless_they_are_decided():
+    program = delpasp.parse("u(a). ok(P) -< u(P), not ~gone(P, _).").program
+    assert (list(slips(program)), len(list(slips(program, closed=True)))) == ([], 1)
+    assert unsupplied(program) == {("gone", 2)}
