@@ -16,17 +16,16 @@ from _thread import RLock
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from delpasp.changes import check_change, check_slips, with_inputs_declared
 from delpasp.engine.answers import AnswerCache, Finding
 from delpasp.engine.dispute import Criteria, Criterion, Dispute
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
 from delpasp.knowledge.facts import block_of
-from delpasp.knowledge.guards import misplaced_secrets
 from delpasp.knowledge.outputs import Output, check_output, is_stream, same_file, write_outputs
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.directives import Agreed, Declaration, Exemption, Phrase, Prefer, Priority, Statement
 from delpasp.language.parser import parse_argument
 from delpasp.language.reader import read_statements
 from delpasp.language.source import FilePath, Source
@@ -275,66 +274,3 @@ class Agent:
 
     def __repr__(self) -> str:
         return f"<Agent from {printable(self.program.text.source.name)}>"
-
-
-def slips(program: Program) -> Iterator[ProgramError]:
-    """Where the rules and the tables miss each other."""
-    if program.settings.is_closed or any(program.table_blocks()):
-        from delpasp.checks import slips
-
-        yield from slips.slips(program)
-
-
-def admitted(before: Program, after: Program) -> Program:
-    """The program that a session leads to. Raises ProgramError if it would not load."""
-    after = with_inputs_declared(after)
-    check_change(before, after, *after.changes_since(before))
-    return after
-
-
-def check_change(before: Program, after: Program, gained: Sequence[Statement], lost: Sequence[Statement]) -> None:
-    """Raise the error that loading the changed program would give, looking only at what the change can reach."""
-    added: list[Clause] = []
-    removed: list[Clause] = []
-    for statements, more, fewer in ((gained, added, removed), (lost, removed, added)):
-        for one in statements:
-            if isinstance(one, Clause):
-                more.append(one)
-            elif isinstance(one, Exemption):
-                (more if one.directive == "allow" else fewer).append(one.clause)
-    checked(after, added, removed)
-    if after.settings.has_secrets:
-        for error in misplaced_secrets(after):
-            raise error
-    if not all(map(_cannot_slip, gained)):
-        check_slips(before, after)
-
-
-def check_slips(before: Program, after: Program) -> None:
-    """A condition whose last fact was retracted is no slip. Saving declares it as an input."""
-    if found := list(slips(after)):
-        excused = {error.message for error in slips(before)}
-        for error in found:
-            if error.message not in excused:
-                raise error
-
-
-def _cannot_slip(statement: Statement) -> bool:
-    if isinstance(statement, Clause):
-        return statement.is_ground_fact
-    return isinstance(statement, Agreed | Prefer | Priority | Phrase)
-
-
-def with_inputs_declared(program: Program) -> Program:
-    """With an `#input` for each condition that nothing will supply once it is saved, if it must have one."""
-    if not program.settings.is_closed:
-        return program
-    from delpasp.checks.slips import unsupplied
-
-    emptied = {
-        name.removeprefix("~")
-        for name, block in program.table_blocks()
-        if block.table and not block.table.is_file and not any(program.predicate(name).stored_facts())
-    }
-    wanted = {*unsupplied(program), *(one for one in program.mentioned if one[0] in emptied)}
-    return editing.add(program, [(Declaration("input", name, arity), None) for name, arity in sorted(wanted)])

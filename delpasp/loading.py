@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from delpasp.agent import Agent, slips
+from delpasp.agent import Agent
+from delpasp.changes import slips
 from delpasp.engine.dispute import Criteria, Criterion
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, expect, printable
 from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare

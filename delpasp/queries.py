@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from delpasp.engine.answers import AnswerCache
 from delpasp.engine.dispute import Answer
-from delpasp.errors import ProgramError, printable
+from delpasp.errors import ProgramError, expect, printable
 from delpasp.knowledge.values import from_term
 from delpasp.language.reader import read_query
 from delpasp.language.source import composed
@@ -70,10 +70,18 @@ class Result:
         match(self._pattern or self.literal, self.literal, binding)
         return {variable.name: from_term(value) for variable, value in binding.items() if "#" not in variable.name}
 
+    @property
+    def reason(self) -> str:
+        """What decided the answer, in a sentence or two."""
+        from delpasp.explain.reasons import reason_for
+
+        return reason_for(self._program, self._criteria, self.literal, self.answer).text
+
     def explain(self, full: bool = False, *, limit: int | None = None, timeout: float | None = None) -> Explanation:
         """Why: the part of the trees that proves the answer, or with `full` all of them, up to `limit` nodes."""
         from delpasp.render.explanation import explain
 
+        expect(limit, int | None, "a number of nodes for limit=")
         with time_limit(timeout):
             return explain(self._program, self._criteria, self.literal, self.answer, full, limit)
 

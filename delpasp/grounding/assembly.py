@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
@@ -21,19 +20,22 @@ from delpasp.language.terms import Lit, atom
 
 Functions = Mapping[str, Callable[..., Any]]
 
+_MANY_OBJECTS = 100_000
+"""Visiting so many new objects would delay the first query by some milliseconds."""
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
+
+class collector_paused:
     """Loading makes millions of objects and no cycles, so looking for garbage meanwhile is wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
+
+    def __enter__(self) -> None:
+        self._was_enabled = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
             gc.freeze()  # This and the next move them all to the oldest generation, unvisited.
             gc.unfreeze()
-        if was_enabled:
+        if self._was_enabled:
             gc.enable()
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from delpasp.knowledge.overlay import differing_keys, updated
@@ -20,30 +20,40 @@ class Addition(NamedTuple):
 
 
 class Edits(NamedTuple):
-    """Both mappings are by `identity`. A clause has several additions if it was added under several labels."""
+    """Both mappings are by `_key`. A clause has several additions if it was added under several labels."""
 
     added: Mapping[Hashable, tuple[Addition, ...]] = {}
     cut: Mapping[Hashable, Statement] = {}
     """Only statements of the text."""
     next_number: int = 0
 
-    def changed(self, new: Iterable[Statement], gone: Iterable[Statement], note: str, text: ProgramText) -> Edits:
+    def changed(self, new: Iterable[Statement], gone: Sequence[Statement], note: str, text: ProgramText) -> Edits:
         added, cut, number = self
-        if leaving := {identity(statement): statement for statement in gone}:
+        if gone:
+            leaving = {_key(statement): statement for statement in gone}
             added = updated(added, {}, [key for key in leaving if key in added])
             cut = updated(cut, {key: one for key, one in leaving.items() if key not in cut and text.has(one)})
         additions: dict[Hashable, tuple[Addition, ...]] = {}
         restored = []
         for statement in new:
-            key = identity(statement)
+            key = _key(statement)
             if key in cut and _is_as_written(statement, cut[key], text):
                 restored.append(key)
                 continue
             earlier = additions.get(key) or added.get(key, ())
-            if not any(_label(one.statement) == _label(statement) for one in earlier):
+            if not earlier or not any(_label(one.statement) == _label(statement) for one in earlier):
                 additions[key] = (*earlier, Addition(number, statement, note))
                 number += 1
-        return Edits(updated(added, additions), updated(cut, {}, restored), number)
+        return Edits(
+            updated(added, additions) if additions else added, updated(cut, {}, restored) if restored else cut, number
+        )
+
+    def note_of(self, statement: Statement) -> str | None:
+        """None if it was not added."""
+        return next((one.note for one in self.added.get(_key(statement), ())), None)
+
+    def cuts(self, statement: Statement) -> bool:
+        return _key(statement) in self.cut
 
     def additions(self) -> list[Addition]:
         """In the order in which they were made."""
@@ -64,6 +74,11 @@ class Edits(NamedTuple):
         if key in self.added:
             return self.added[key][0].statement
         return None if key in self.cut else written
+
+
+def _key(statement: Statement) -> Hashable:
+    """The statement's identity. Facts change most often, and a tuple is much quicker to look up than a clause."""
+    return (statement.head,) if isinstance(statement, Clause) and statement.is_ground_fact else identity(statement)
 
 
 def _label(statement: Statement) -> str | None:

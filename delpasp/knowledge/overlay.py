@@ -23,10 +23,10 @@ _SMALL = 128
 class Overlay(Mapping[K, V]):
     """A few recent entries over a large dict that versions share. A change copies about √n entries."""
 
-    __slots__ = ("_size", "recent", "settled")
+    __slots__ = ("recent", "settled")
 
-    def __init__(self, settled: dict[K, V], recent: dict[K, V], size: int) -> None:
-        self.settled, self.recent, self._size = settled, recent, size
+    def __init__(self, settled: dict[K, V], recent: dict[K, V]) -> None:
+        self.settled, self.recent = settled, recent
 
     def get(self, key: K, default: Any = None) -> Any:
         if key not in self.recent:
@@ -40,7 +40,7 @@ class Overlay(Mapping[K, V]):
         return value
 
     def __contains__(self, key: Any) -> bool:
-        return self.get(key, _REMOVED) is not _REMOVED
+        return self.recent[key] is not _REMOVED if key in self.recent else key in self.settled
 
     def __iter__(self) -> Iterator[K]:
         return iter(_merged(self.settled, self.recent))
@@ -52,7 +52,12 @@ class Overlay(Mapping[K, V]):
         return _merged(self.settled, self.recent).items()
 
     def __len__(self) -> int:
-        return self._size
+        removed = sum([value is _REMOVED for value in self.recent.values()])
+        return len(self.settled) + len(self.recent) - len(self.recent.keys() & self.settled.keys()) - removed
+
+    def __bool__(self) -> bool:
+        """The recent entries are too few to remove all the settled ones."""
+        return True
 
 
 def updated(mapping: Mapping[K, V], entries: dict[K, V], removed: Iterable[K] = ()) -> Mapping[K, V]:
@@ -63,10 +68,9 @@ def updated(mapping: Mapping[K, V], entries: dict[K, V], removed: Iterable[K] = 
         return mapping
     settled, recent = _layers(mapping)
     recent = recent | entries
-    if len(settled) < _SMALL or len(recent) ** 2 > len(settled):
+    if len(settled) < _SMALL or len(recent) ** 2 > 4 * len(settled):
         return _merged(settled, recent)
-    growth = sum([(value is not _REMOVED) - (key in mapping) for key, value in entries.items()])
-    return Overlay(settled, recent, len(mapping) + growth)
+    return Overlay(settled, recent)
 
 
 def differing_keys(first: Mapping[K, V], second: Mapping[K, V]) -> list[K]:
@@ -81,7 +85,7 @@ def differing_keys(first: Mapping[K, V], second: Mapping[K, V]) -> list[K]:
 def _layers(mapping: Mapping[K, V]) -> tuple[dict[K, V], dict[K, V]]:
     if type(mapping) is dict:
         return mapping, {}
-    return (mapping.settled, mapping.recent) if isinstance(mapping, Overlay) else (dict(mapping), {})
+    return (mapping.settled, mapping.recent) if type(mapping) is Overlay else (dict(mapping), {})
 
 
 def _merged(settled: dict[K, V], recent: dict[K, V]) -> dict[K, V]:

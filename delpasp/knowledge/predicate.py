@@ -39,9 +39,10 @@ class Predicate:
     """How many ground exemptions each head has."""
     _general_exceptions = ClauseIndex()
     """The clauses of those that have variables."""
-    _retracted_rows = 0
-    """How many retracted facts could not be cleared away the last time, because they are rows of tables."""
-    _heads: Block | None = None
+    _retractions = 0
+    """How many facts have been retracted since they were last cleared away, less those that had to stay then."""
+    _heads: tuple[Block, ...] = ()
+    """At least the heads of the ground rules, once a goal with an unknown argument has asked for them."""
     _index: ClauseIndex | None = None
 
     def _replace(self, **fields: Any) -> Predicate:
@@ -92,8 +93,9 @@ class Predicate:
     def ground_rules(self, goal: Goal) -> Iterable[Clause]:
         if None not in goal:
             return self.ground.get(goal, ())
-        self._heads = self._heads or Block(self.ground)
-        return [rule for head in self._heads.select(goal) for rule in self.ground[head]]
+        self._heads = self._heads or (Block(self.ground),)
+        heads = dict.fromkeys([head for block in self._heads for head in block.select(goal)])
+        return [rule for head in heads for rule in self.ground.get(head, ())]
 
     def written(self, clause: Clause) -> list[Clause]:
         """The stored rules that equal this one."""
@@ -137,7 +139,8 @@ class Predicate:
     def with_block(self, block: Block) -> Predicate:
         retracted = self.retracted
         if retracted:
-            fewer, more = (retracted, block.rows) if len(retracted) < block.size else (block.rows, retracted)
+            is_large = block.size > _FEW and block.size > len(retracted)
+            fewer, more = (retracted, block.rows) if is_large else (block.rows, retracted)
             retracted = updated(retracted, {}, [row for row in fewer if row in more])
         return self._replace(blocks=stacked(self.blocks, block), retracted=retracted)
 
@@ -163,7 +166,8 @@ class Predicate:
 
     def without(self, clause: Clause) -> Predicate:
         if clause.is_ground_fact:
-            return self._replace(retracted=updated(self.retracted, {clause.head: True}))._tidied()
+            retracted = updated(self.retracted, {clause.head: True})
+            return self._replace(retracted=retracted, _retractions=self._retractions + 1)._tidied()
         gone = self.written(clause)
         identities = set(map(id, gone))
         others = [rule for rule in self.ground.get(clause.head, ()) if id(rule) not in identities]
@@ -175,13 +179,13 @@ class Predicate:
     def _tidied(self) -> Predicate:
         """Once most of the written facts are retracted, they are cleared away, so that edits do not pile up."""
         written = [block for block in self.blocks if not block.table]
-        if len(self.retracted) <= _FEW + 2 * self._retracted_rows + sum([one.size for one in written]) // 2:
+        if self._retractions <= _FEW + sum([one.size for one in written]) // 2:
             return self
         tables = [block for block in self.blocks if block.table]
         kept = {row: span for block in written for row, span in block.rows.items() if row not in self.retracted}
         retracted = {row: True for row in self.retracted if any(row in block.rows for block in tables)}
         blocks = (*tables, Block(kept)) if kept else tuple(tables)
-        return self._replace(blocks=blocks, retracted=retracted, _retracted_rows=len(retracted))
+        return self._replace(blocks=blocks, retracted=retracted, _retractions=-len(retracted))
 
     def without_arities(self, arities: Collection[int]) -> Predicate:
         """A predicate that holds no trace of the clauses, rows and results with so many arguments."""
@@ -222,13 +226,18 @@ class Predicate:
         self, ground: Mapping[Lit, list[Clause]], schematic: tuple[Clause, ...], new: list[Clause], gone: list[Clause]
     ) -> Predicate:
         strict = self._strict_rules + sum([rule.strict for rule in new]) - sum([rule.strict for rule in gone])
+        heads = self._heads
+        if heads and (fresh := {rule.head: None for rule in new if rule.head in ground}):
+            heads = stacked(heads, Block(fresh))
+        if gone and sum([block.size for block in heads]) > 2 * len(ground) + _FEW:
+            heads = ()
         return self._replace(
             ground=ground,
             schematic=schematic,
             has_rules=bool(ground or schematic),
             has_strict_rules=strict > 0,
             _strict_rules=strict,
-            _heads=None,
+            _heads=heads,
             _index=None if self._index is None else self._index.changed(new, gone),
         )
 

@@ -18,7 +18,7 @@ from delpasp.knowledge.overlay import updated
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.preferences import Preferences
 from delpasp.knowledge.settings import Settings
-from delpasp.knowledge.text import ProgramText, identity
+from delpasp.knowledge.text import ProgramText
 from delpasp.knowledge.values import Function
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Agreed, Exemption, Phrase, Prefer, Statement
@@ -53,6 +53,7 @@ class Program:
             name: text.predicate(name).with_function(function) for name, function in self.functions.items()
         }
         self._outlined: Mapping[str, None] = dict.fromkeys(text.names_to_outline())
+        self._tabled: dict[str, None] = {}
         self._narrowed: set[str] = set()
         self._apply_directives(text.directives, (), text.labelled, errors, excused)
 
@@ -103,7 +104,7 @@ class Program:
 
     def table_blocks(self) -> Iterator[tuple[str, Block]]:
         """The facts of each table, and their signed name."""
-        return ((name, block) for name, one in self._edited.items() for block in one.blocks if block.table)
+        return ((name, block) for name in self._tabled for block in self._edited[name].blocks if block.table)
 
     def phrases(self, name: str) -> Sequence[Phrase]:
         """Those for literals with this signed name, in order."""
@@ -120,12 +121,7 @@ class Program:
     @cached_property
     def mentioned(self) -> set[tuple[str, int]]:
         """The name and arity of each predicate that a rule mentions."""
-        return {
-            signature(lit)
-            for rule in self.rules()
-            for lit in written_literals(rule)
-            if lit[0] and lit[0] not in COMPUTED
-        }
+        return _signatures(self.rules())
 
     @cached_property
     def terms(self) -> dict[Term, None]:
@@ -190,9 +186,9 @@ class Program:
     def learned_from(self, statement: Statement) -> str | None:
         """The expert that a directive, a clause, or the rule of which the clause is an instance was learned from."""
         for stored in self.sources(statement)[:1] if isinstance(statement, Clause) else [statement]:
-            if additions := self.edits.added.get(identity(stored)):
-                return lessons.expert_of(additions[0].note)
-            if self.text.has_lessons and identity(stored) not in self.edits.cut:
+            if (note := self.edits.note_of(stored)) is not None:
+                return lessons.expert_of(note)
+            if self.text.has_lessons and not self.edits.cuts(stored):
                 for span in self.text.spans(stored):
                     return (file := self.text.file_of(span)) and file.expert_at(span.start)
         return None
@@ -204,6 +200,7 @@ class Program:
     def with_table(self, name: str, block: Block) -> Program:
         program = self.with_files([block.table.file] if block.table and block.table.file else [])
         program._edited = updated(self._edited, {name: self.predicate(name).with_block(block)})
+        program._tabled = self._tabled | {name: None}
         return program
 
     def without(self, signatures: Collection[tuple[str, int]]) -> Program:
@@ -212,7 +209,9 @@ class Program:
         for name, arity in sorted(signatures):
             for sign in ("", "~"):
                 arities.setdefault(sign + name, []).append(arity)
-        program = self._successor(same_rules=False)
+        program = self._successor()
+        vars(program).pop("outline", None)
+        vars(program).pop("mentioned", None)
         narrowed = {name: self.predicate(name).without_arities(some) for name, some in arities.items()}
         program._edited = {name: one for name, one in self._edited.items() if name not in narrowed} | narrowed
         program._narrowed = {*self._narrowed, *narrowed}
@@ -224,33 +223,30 @@ class Program:
         return filterfalse(self._narrowed.__contains__, names) if self._narrowed else names
 
     def with_files(self, paths: Iterable[str]) -> Program:
-        program = self._successor(same_rules=True)
+        program = self._successor()
         program.files = tuple(dict.fromkeys([*self.files, *map(os.path.realpath, paths)]))
         return program
 
     def changed(self, added: Sequence[Placed] = (), cut: Sequence[Statement] = (), note: str = "") -> Program:
         """The program without the statements that are cut, and then with those that are added."""
         new = [statement for statement, _ in added]
-        clauses = [one for one in (*new, *cut) if isinstance(one, Clause)]
-        rules = [clause for clause in clauses if not clause.is_ground_fact]
-        ruled = {rule.head[0]: None for rule in rules}
-        program = self._successor(same_rules=not ruled)
-        if ruled and "outline" in vars(self) and (outline := self.outline.after(rules)):
-            program.outline = outline
-        program.edits = self.edits.changed(new, cut, note, self.text)
-        program._outlined = updated(self._outlined, ruled)
-        edited = {clause.head[0]: self.predicate(clause.head[0]) for clause in clauses}
-        for statement in cut:
-            if isinstance(statement, Clause):
-                edited[statement.head[0]] = edited[statement.head[0]].without(statement)
+        edited: dict[str, Predicate] = {}
         by_name: dict[str, list[Clause]] = {}
-        for statement in new:
-            if isinstance(statement, Clause):
-                by_name.setdefault(statement.head[0], []).append(statement)
+        cut_clauses = [one for one in cut if isinstance(one, Clause)]
+        new_clauses = [one for one in new if isinstance(one, Clause)]
+        for clause in cut_clauses:
+            edited[clause.head[0]] = (edited.get(clause.head[0]) or self.predicate(clause.head[0])).without(clause)
+        for clause in new_clauses:
+            by_name.setdefault(clause.head[0], []).append(clause)
         for name, group in by_name.items():
-            edited[name] = edited[name].with_clauses(group)
+            edited[name] = (edited.get(name) or self.predicate(name)).with_clauses(group)
+        program = self._successor()
         program._edited = updated(self._edited, edited)
-        labelled = [one for one in new if isinstance(one, Clause) and one.label]
+        program.edits = self.edits.changed(new, cut, note, self.text)
+        clauses = cut_clauses + new_clauses
+        if rules := [clause for clause in clauses if not clause.is_ground_fact]:
+            program._follow_rules(rules, [clause for clause in cut_clauses if not clause.is_ground_fact])
+        labelled = [one for one in new_clauses if one.label]
         if labelled or len(clauses) < len(new) + len(cut) or (cut and self.settings.labels):
             errors: list[ProgramError] = []
             program._apply_directives(added, cut, labelled, errors)
@@ -258,14 +254,21 @@ class Program:
                 raise errors[0]
         return program
 
-    def _successor(self, same_rules: bool) -> Program:
+    def _successor(self) -> Program:
         program = object.__new__(Program)
         program.__dict__ = vars(self).copy()
         vars(program).pop("terms", None)
-        if not same_rules:
-            vars(program).pop("outline", None)
-            vars(program).pop("mentioned", None)
         return program
+
+    def _follow_rules(self, changed: list[Clause], cut: list[Clause]) -> None:
+        """Bring what is cached about the rules up to date, or else drop it. `changed` includes those that are cut."""
+        self._outlined = updated(self._outlined, {rule.head[0]: None for rule in changed})
+        outline, mentioned = vars(self).pop("outline", None), vars(self).pop("mentioned", None)
+        if outline := outline and outline.after(changed):
+            self.outline = outline
+        if mentioned is not None and not cut:
+            new = _signatures(changed) - mentioned
+            self.mentioned = mentioned | new if new else mentioned
 
     def _apply_directives(
         self,
@@ -300,6 +303,10 @@ class Program:
 
 def signature(literal: Lit) -> tuple[str, int]:
     return literal[0].lstrip("~"), len(literal) - 1
+
+
+def _signatures(rules: Iterable[Clause]) -> set[tuple[str, int]]:
+    return {signature(one) for rule in rules for one in written_literals(rule) if one[0] and one[0] not in COMPUTED}
 
 
 def terms_in(literals: Iterable[Lit]) -> dict[Term, None]:

@@ -50,6 +50,7 @@ class Ranking(Generic[M, D]):
         self.outranks: Mapping[int, dict[int, D]] = {}
         """The declared pairs, without those that follow from them."""
         self._outranked: Mapping[int, None] = {}
+        self._size = 0
 
     def with_pairs(self, pairs: Iterable[tuple[M, M, D]]) -> Ranking[M, D]:
         """Each is the higher member, the lower, and the declaration."""
@@ -59,7 +60,7 @@ class Ranking(Generic[M, D]):
 
         def rank(member: M) -> int:
             known = self.ranks.get(member) if self.ranks else None
-            return ranks.setdefault(member, len(self.ranks) + len(ranks)) if known is None else known
+            return ranks.setdefault(member, self._size + len(ranks)) if known is None else known
 
         for first, second, declaration in pairs:
             higher, lower = rank(first), rank(second)
@@ -69,7 +70,7 @@ class Ranking(Generic[M, D]):
             outranked[lower] = None
         ranking: Ranking[M, D] = Ranking()
         ranking.ranks, ranking.outranks = updated(self.ranks, ranks), updated(self.outranks, outranks)
-        ranking._outranked = updated(self._outranked, outranked)
+        ranking._outranked, ranking._size = updated(self._outranked, outranked), self._size + len(ranks)
         return ranking
 
     def below(self, ranks: Iterable[int]) -> Lower:

@@ -13,7 +13,7 @@ from delpasp.knowledge.edits import Addition
 from delpasp.knowledge.outputs import same_file
 from delpasp.knowledge.outputs import write_file as write_file  # OLD
 from delpasp.knowledge.program import Program
-from delpasp.knowledge.text import ProgramText, identity
+from delpasp.knowledge.text import ProgramText
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Drop, Include, Priority, Statement, TableDirective, write, write_together
 from delpasp.language.reader import read_statements
@@ -64,7 +64,7 @@ def _rewritten(program: Program, folder: str | None) -> tuple[dict[Span, str], l
     # One span may hold several directives, as `a, b > c.` does.
     staying: dict[Span, list[Statement]] = {}
     for directive, span in text.main.directives if rewritten or moves else ():
-        if identity(directive) not in cut:
+        if not program.edits.cuts(directive):
             moved = _moved(directive, text.main.folder, folder) if moves else directive
             staying.setdefault(span, []).append(moved)
             if moved != directive:

@@ -1,0 +1,76 @@
+"""The checks that a program must pass, whether it is loaded or changed. So whatever is accepted loads again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from delpasp.errors import ProgramError
+from delpasp.grounding.assembly import checked
+from delpasp.knowledge import editing
+from delpasp.knowledge.guards import misplaced_secrets
+from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
+from delpasp.language.directives import Agreed, Declaration, Exemption, Phrase, Prefer, Priority, Statement
+
+
+def slips(program: Program) -> Iterator[ProgramError]:
+    """Where the rules and the tables miss each other."""
+    if program.settings.is_closed or any(program.table_blocks()):
+        from delpasp.checks import slips
+
+        yield from slips.slips(program)
+
+
+def admitted(before: Program, after: Program) -> Program:
+    """The program that a session leads to. Raises ProgramError if it would not load."""
+    after = with_inputs_declared(after)
+    check_change(before, after, *after.changes_since(before))
+    return after
+
+
+def check_change(before: Program, after: Program, gained: Sequence[Statement], lost: Sequence[Statement]) -> None:
+    """Raise the error that loading the changed program would give, looking only at what the change can reach."""
+    added: list[Clause] = []
+    removed: list[Clause] = []
+    for statements, more, fewer in ((gained, added, removed), (lost, removed, added)):
+        for one in statements:
+            if isinstance(one, Clause):
+                more.append(one)
+            elif isinstance(one, Exemption):
+                (more if one.directive == "allow" else fewer).append(one.clause)
+    checked(after, added, removed)
+    if after.settings.has_secrets:
+        for error in misplaced_secrets(after):
+            raise error
+    if not all(map(_cannot_slip, gained)):
+        check_slips(before, after)
+
+
+def check_slips(before: Program, after: Program) -> None:
+    """A condition whose last fact was retracted is no slip. Saving declares it as an input."""
+    if found := list(slips(after)):
+        excused = {error.message for error in slips(before)}
+        for error in found:
+            if error.message not in excused:
+                raise error
+
+
+def _cannot_slip(statement: Statement) -> bool:
+    if isinstance(statement, Clause):
+        return statement.is_ground_fact
+    return isinstance(statement, Agreed | Prefer | Priority | Phrase)
+
+
+def with_inputs_declared(program: Program) -> Program:
+    """With an `#input` for each condition that nothing will supply once it is saved, if it must have one."""
+    if not program.settings.is_closed:
+        return program
+    from delpasp.checks.slips import unsupplied
+
+    emptied = {
+        name.removeprefix("~")
+        for name, block in program.table_blocks()
+        if block.table and not block.table.is_file and not any(program.predicate(name).stored_facts())
+    }
+    wanted = {*unsupplied(program), *(one for one in program.mentioned if one[0] in emptied)}
+    return editing.add(program, [(Declaration("input", name, arity), None) for name, arity in sorted(wanted)])
