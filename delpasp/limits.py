@@ -17,6 +17,8 @@ MAX_TERM_SIZE = 100_000
 """How many symbols a derived literal may hold, and how many digits a computed number."""
 MAX_CONE = 1_000_000
 """How many ground rules and derived literals one query may need, beyond four for each clause of the program."""
+MAX_COMPUTED = 50_000
+"""How many terms a recursion may compute if none of its rules compares anything, beyond four for each clause."""
 MAX_AGGREGATE_DEPTH = 100
 """How many aggregates may rest on each other in a chain. Each takes five frames of Python's stack."""
 MAX_TREE = 1_000_000

@@ -16,7 +16,15 @@ from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
 
-__all__ = ["Cone", "Derivable", "Memo", "derive"]
+__all__ = ["Cone", "Memo", "derive"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "Derivable":
+        raise AttributeError(name)
+    from delpasp.grounding.derivable import Derivable
+
+    return Derivable
 
 
 class Cone:
@@ -119,6 +127,11 @@ class Cone:
         rule = self._rule_numbers.get(self._identify((clause.head, clause.body, clause.assumed, clause))[0])
         return rule if rule in rules else None
 
+    def floor(self, literal: int) -> int | None:
+        """For a literal in a large graph, at least how deep its derivations are, counting defeasible rules."""
+        trails = self.grounder.trails
+        return trails.floor(self.literals[literal]) if trails.followed else None
+
     def literal(self, number: int) -> Literal:
         return Literal(self.literals[number])
 
@@ -182,28 +195,3 @@ class Cone:
         """What the rules derive from the strict truths and the known literals."""
         head, needs = self.head, self.needs
         return derive(((rule, head[rule], needs[rule]) for rule in rules), known)
-
-
-class Derivable:
-    """Which literals some rules derive from the strict truths. Each literal is decided once, for all later queries."""
-
-    def __init__(self, cone: Cone, rules_for: Callable[[int], Iterable[int]]) -> None:
-        self._cone = cone
-        self._rules_for = rules_for
-        self._yes: set[int] = set()
-        self._decided: set[int] = set()
-
-    def __call__(self, literal: int) -> bool:
-        """The literal must not be a strict truth."""
-        if literal not in self._decided:
-            cone, decided, visited = self._cone, self._decided, []
-
-            def undecided_rules(one: int) -> Iterable[int]:
-                if one in decided:
-                    return ()
-                visited.append(one)
-                return self._rules_for(one)
-
-            self._yes.update(cone.derive(cone.backward([literal], undecided_rules), self._yes))
-            decided.update(visited)
-        return literal in self._yes

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from delpasp.errors import ProgramError
 from delpasp.grounding.cone import Cone
+from delpasp.grounding.cycles import lacks_its_cycle
 from delpasp.grounding.grounder import Grounder
+from delpasp.grounding.memo import Memo
 from delpasp.grounding.proofs import proof
 from delpasp.grounding.reads import ReadLog
 from delpasp.grounding.strangers import STRANGERS, generalised
@@ -36,19 +38,23 @@ def generic_cone(program: Program) -> Cone:
     return cone
 
 
-def clashes(cone: Cone) -> Iterator[Lit]:
-    """Literals that Π derives together with their complements. There is one if Π is not coherent."""
+def clashes(cone: Cone, names: Collection[str] | None = None) -> Iterator[Lit]:
+    """Literals that Π derives together with their complements. There is one if Π is not coherent.
+
+    `names`, with both their signs, are the only ones to look at.
+    """
     grounder = cone.grounder
     program = grounder.program
-    for name in program.names_with_facts():
+    rules = program.outline.strict_rules
+    if names is not None:
+        rules = [rule for name in names for rule in program.predicate(name).rules() if rule.strict]
+    for name in program.names_with_facts() if names is None else names:
         if name[0] == "~" and program.heads(name[1:]):
             fewer, more = sorted(map(program.predicate, (name, name[1:])), key=lambda p: sum(b.size for b in p.blocks))
             yield from (fact for fact in fewer.stored_facts() if more.has(complement(fact)) and fewer.has(fact))
-    for rule in program.outline.strict_rules:
-        if not program.heads(opposite(rule.head[0])):
-            continue
-        other = program.predicate(opposite(rule.head[0]))
-        if not (other.blocks or other.has_strict_rules or other.function):
+    is_checked: Memo[str, bool] = Memo(lambda name: _must_check_rules(program, name))
+    for rule in rules:
+        if not is_checked[rule.head[0]]:
             continue
         heads = [rule.head] if rule.is_ground else _contradicted_heads(grounder, rule)
         yield from (
@@ -56,9 +62,19 @@ def clashes(cone: Cone) -> Iterator[Lit]:
         )
 
 
+def _must_check_rules(program: Program, name: str) -> bool:
+    """A clash needs both signs. So if only rules give the negative one, it is enough to check those."""
+    if not program.heads(opposite(name)):
+        return False
+    other = program.predicate(opposite(name))
+    return bool(other.blocks or other.function or (other.has_strict_rules and name[0] == "~"))
+
+
 def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
-    found = grounder.strict.all_instances(rule, complement)
-    return [instance[0] for instance in found]
+    if lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
+        return []
+    grounder.context.start_counting()
+    return [instance[0] for instance in grounder.strict.all_instances(rule, complement)]
 
 
 def may_clash(program: Program, clause: Clause) -> bool:
@@ -74,14 +90,31 @@ def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
     grounder = cone.grounder
     strict = [clause for clause in added if clause.strict]
     outline = grounder.program.outline
-    if outline.compares_unbound or any(not one.is_ground or one.head[0] in outline.counted for one in strict):
+    if outline.compares_unbound:
         yield from clashes(cone)
+        return
+    names = [clause.head[0] for clause in strict]
+    is_counted = not outline.counted.isdisjoint(names)
+    if is_counted or not all(clause.is_ground for clause in strict):
+        names += [rule.head[0] for rule, _ in outline.aggregates if rule.strict and is_counted]
+        yield from clashes(cone, _contested_beyond(grounder.program, names))
         return
     heads = [clause.head for clause in strict if grounder.is_watched(clause.head[0])]
     start = [(head, -1) for head in map(cone.number, heads) if cone.is_strict_truth[head]]
     for literal in cone.forward(start, {}, uses=lambda one: cone.numbered(grounder.uses(cone.literals[one], True))):
         if cone.is_strict_truth[literal ^ 1]:
             yield cone.literals[literal]
+
+
+def _contested_beyond(program: Program, names: Iterable[str]) -> dict[str, None]:
+    """Both signs of each name that strict rules lead to from these, if the program has both."""
+    pending = list(dict.fromkeys(names))
+    seen = set(pending)
+    for name in pending:
+        new = [head for head in program.outline.feeds.get(name, ()) if head not in seen]
+        seen.update(new)
+        pending += new
+    return dict.fromkeys(one for name in pending if program.heads(opposite(name)) for one in (name, opposite(name)))
 
 
 def behind_clash(cone: Cone, literal: Lit) -> list[Clause]:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
+from itertools import chain
 
 from delpasp.errors import LimitError
 from delpasp.grounding.catalogue import catalogue_of
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.reads import ReadLog
+from delpasp.grounding.runaways import unbounded_rule
 from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, Term
-from delpasp.limits import MAX_CONE, check_time
+from delpasp.limits import MAX_COMPUTED, MAX_CONE, check_time
 
 
 class Context:
@@ -30,22 +33,39 @@ class Context:
         """How many goals have been given a table."""
         self.size = 0
         """The rules and answers found for the present query."""
-        self._limit = MAX_CONE
+        self.next_census = MAX_COMPUTED
+        """The size at which to look for a runaway rule next."""
+
+    def start_counting(self) -> None:
+        self.size, self.next_census = 0, MAX_COMPUTED
+
+    @cached_property
+    def allowance(self) -> int:
+        """What each limit grows by for this program. Finding it reads the whole program, so it is left until needed."""
+        predicates = list(self.program.predicates())
+        return 4 * sum(len(one.ground) + sum(block.size for block in one.blocks) for one in predicates)
 
     def move_to(self, program: Program, names: Iterable[str]) -> None:
         self.program, self.predicates.compute = program, program.predicate
         for name in names:
             self.predicates.pop(name, None)
 
+    def take_census(self, rule: Clause, unfinished: Mapping[Goal, Collection[Lit]]) -> None:
+        """Count the different terms in the growing tables of the rule's recursion, if that has no bound."""
+        self.next_census = self.size + self.size // 4
+        if found := unbounded_rule(self.program, rule.head[0]):
+            maker, names = found
+            goals = [goal for goal in unfinished if goal[0] in names]
+            terms = len(set(chain.from_iterable(chain(goals, *map(unfinished.__getitem__, goals)))))
+            if terms > MAX_COMPUTED and terms > (limit := MAX_COMPUTED + self.allowance):
+                message = f"`{maker}` has computed more than {limit:,} different terms, and may never stop"
+                raise LimitError(f"{message}; give it a bound, such as `N < 1000`", place_of(maker.span))
+
     def check(self, rule: Clause | None) -> None:
-        """Look at the time and the size of the cone. The program is measured only once MAX_CONE is used up."""
+        """Look at the time, and at the size of the cone."""
         check_time()
         self.reads.trim()
-        if self.size > self._limit == MAX_CONE:
-            blocks = (block.size for predicate in self.program.predicates() for block in predicate.blocks)
-            rules = (predicate.ground for predicate in self.program.predicates())
-            self._limit += 1 + 4 * (sum(blocks) + sum(map(len, rules)))
-        if self.size > self._limit:
+        if self.size > MAX_CONE and self.size > (limit := MAX_CONE + self.allowance):
             where = f", most recently from `{rule}`" if rule else ""
-            message = f"the query needs more than {self._limit - 1:,} ground rules and answers{where}; narrow it"
+            message = f"the query needs more than {limit:,} ground rules and answers{where}; narrow it"
             raise LimitError(message, place_of(rule.span) if rule else None)

@@ -6,9 +6,12 @@ from collections.abc import Collection, Iterable
 
 from delpasp.errors import ProgramError
 from delpasp.grounding.context import Context
-from delpasp.grounding.plans import Plan, plan_tuples
+from delpasp.grounding.memo import Memo
+from delpasp.grounding.plans import plan_tuples
 from delpasp.grounding.reads import ReadLog
+from delpasp.grounding.recursion import is_transitive
 from delpasp.grounding.tabling import Evaluator, Instance, OnFailure, undefined_in
+from delpasp.grounding.trails import Trails
 from delpasp.grounding.universe import universe
 from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
@@ -35,6 +38,9 @@ class Grounder:
         self.terms = tuple(terms)
         self.strict = Evaluator(self.context, True, on_failure)
         self.defeasible = Evaluator(self.context, False, on_failure)
+        self.trails = Trails(self.defeasible)
+        self.is_plain_closure: Memo[str, bool] = Memo(self._is_plain_closure)
+        """Whether a name has a transitive rule, and nothing in the program can attack what it derives."""
         self.written_terms: Collection[Term] | None = None
         """The terms of the program and its tables, once an unbound variable has needed them."""
         self._universe: Collection[Term] | None = None
@@ -59,7 +65,8 @@ class Grounder:
         terms = tuple(terms)
         if self.written_terms is not None and self._new_terms(terms) != self._new_terms(self.terms):
             return False
-        self.terms, self.context.size = terms, 0
+        self.terms = terms
+        self.context.start_counting()
         return True
 
     def _new_terms(self, terms: Iterable[Term]) -> set[Term]:
@@ -126,10 +133,6 @@ class Grounder:
         evaluator.run()
         return found
 
-    def forward_plan(self, rule: Clause, position: int) -> Plan | None:
-        found = self.context.catalogue.from_condition(self.program, rule.body[position])
-        return next((plan for one, plan in found if one is rule), None)
-
     def _not_excepted(self, rules: Iterable[Clause]) -> list[Instance]:
         predicates = self.predicates
         return [
@@ -163,6 +166,19 @@ class Grounder:
             while goal is not None:
                 watched[goal], goal = True, came_from[goal]
         return self._watched[name]
+
+    def _is_plain_closure(self, name: str) -> bool:
+        rules = self.predicates[name].schematic
+        if not (rules and any(map(is_transitive, rules))):
+            return False
+        names = [name]
+        for one in names:
+            predicate = self.predicates[one]
+            if predicate.has_rules and (self.is_watched(one) or any(rule.assumed for rule in predicate.rules())):
+                return False
+            read = dict.fromkeys(literal[0] for rule in predicate.rules() for literal in rule.body)
+            names += [other for other in read if other not in names]
+        return True
 
     def derivable(self, pattern: Lit) -> Iterable[Lit]:
         """The instances of a literal that all the rules together derive, skipping `not`.
@@ -200,6 +216,9 @@ class Grounder:
         for name, mode in (index for plan in plans.values() for index in plan.indexed):
             for block in program.predicate(name).blocks:
                 block.index(mode)
+        for head in heads:
+            if len(head) == 2:
+                self.trails.follow(head)
 
     def range_over(self, terms: Collection[Term]) -> None:
         """Let unbound variables take these terms alone."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 
-from delpasp.grounding.conditions import in_join_order, inputs, next_condition
-from delpasp.grounding.recursion import wider_mode
+from delpasp.grounding.conditions import in_join_order, inputs, next_condition  # noqa: F401 (old name)
+from delpasp.grounding.recursion import is_transitive, wider_mode
 from delpasp.grounding.steps import (
     Absent,
     Builder,
@@ -42,8 +42,6 @@ from delpasp.language.terms import (
     unify,
     variables,
 )
-
-__all__ = ["Plan", "next_condition", "plan_for", "plan_tuples"]
 
 _DEEP_GOAL = 4
 """A rule that builds a deeper goal than this, and than its own, asks for every answer instead. So goals stay few."""
@@ -118,6 +116,8 @@ class _Planner:
             steps.append(step)
         if self.doomed:
             return Plan(self.constants, accept, steps)
+        if is_transitive(self.rule) and not self.extra and len(steps) == 2 and isinstance(steps[1], Lookup):
+            steps[1] = steps[1]._replace(is_last_leg=True)
         head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
         return Plan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
 

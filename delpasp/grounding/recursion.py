@@ -1,4 +1,4 @@
-"""The direction in which to follow a recursion.
+"""The forms of a recursion, and the direction in which to follow one.
 
 `within(U, H) <- within(U, G), part_of(G, H)` can decide `within(ann, top)` by climbing from ann, or by going down
 through every part of top. Going from the goal is the default. Where the links branch less the other way, the ground
@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from delpasp.knowledge.facts import Mode
 from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit, Var, variables
 
 
@@ -39,3 +40,30 @@ def _branching(program: Program, link: Lit, known: Lit) -> float:
         return 0
     rows, keys = map(sum, zip(*(block.branching(mode) for block in blocks), strict=True))
     return float(rows / max(1, keys))
+
+
+def is_recursive(rule: Clause) -> bool:
+    """Whether the rule has its own predicate in its body."""
+    return any(_is_like(literal, rule.head) for literal in rule.body)
+
+
+def _is_like(literal: Lit, other: Lit) -> bool:
+    return literal[0] == other[0] and len(literal) == len(other)
+
+
+def is_transitive(rule: Clause) -> bool:
+    """Whether the rule only joins two paths, as `t(X, Z) <- t(X, Y), t(Y, Z)` does, passing on other arguments."""
+    head = rule.head
+    if len(rule.body) != 2 or not all(_is_like(one, head) for one in rule.body) or not has_plain_arguments(head):
+        return False
+    middle = [variable for variable in variables(*rule.body) if variable not in head]
+    if len(middle) != 1:
+        return False
+    places = [[n for n, term in enumerate(one) if term != head[n]] for one in rule.body]
+    is_split = all(len(moved) == 1 and one[moved[0]] is middle[0] for one, moved in zip(rule.body, places, strict=True))
+    return is_split and places[0] != places[1]
+
+
+def has_plain_arguments(literal: Lit) -> bool:
+    """Whether each argument is a variable of its own."""
+    return list(literal[1:]) == variables(literal)

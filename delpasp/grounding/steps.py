@@ -45,6 +45,8 @@ class Lookup(NamedTuple):
     is_test: bool
     """The goal is ground, and the row does not grow."""
     accept: Filter | None = None
+    is_last_leg: bool = False
+    """It is the second condition of a transitive rule. For a table, what the other rules derive is enough there."""
 
 
 class Compute(NamedTuple):

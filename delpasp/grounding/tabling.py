@@ -11,9 +11,10 @@ from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.conditions import inputs
 from delpasp.grounding.context import Context
 from delpasp.grounding.plans import plan_for
+from delpasp.grounding.recursion import is_recursive
 from delpasp.grounding.steps import Absent, Choose, Compute, Lookup, Plan, Range, Row, Total, ground_plan
 from delpasp.grounding.strangers import STRANGERS
-from delpasp.knowledge.facts import Goal, Mode, mode_of
+from delpasp.knowledge.facts import Goal, mode_of
 from delpasp.knowledge.predicate import Predicate
 from delpasp.language.aggregates import total
 from delpasp.language.builtins import Undefined
@@ -124,21 +125,33 @@ class Evaluator:
         self.run()
         return found
 
-    def plans(self, name: str, mode: Mode) -> list[tuple[Clause, Plan]]:
-        return self.context.catalogue.for_goal(self.context.program, (name, *[None] * (len(mode) - 1)), mode)
+    def starts(self, goal: Goal) -> Collection[Lit]:
+        """Those of the goal's answers that need no recursive rule for their last step."""
+        self.context.reads.note(goal)
+        without = tuple([id(rule) for rule in self.context.predicates[goal[0]].schematic if is_recursive(rule)])
+        table = self.tables.get((goal, without)) or self._open(goal, without)
+        self.run()
+        return table.answers
 
-    def _open(self, goal: Goal) -> Table:
+    def _open(self, goal: Goal, without: tuple[int, ...] = ()) -> Table:
+        """A table may leave out the schematic rules with some ids, and is then kept under the goal and those."""
+        key = (goal, without) if without else goal
         predicate = self.context.predicates[goal[0]]
         is_test = None not in goal
         facts = ((goal,) if predicate.has(goal) else ()) if is_test else predicate.select(goal)
-        table = self.tables[goal] = Table(facts, is_test)
+        table = self.tables[key] = Table(facts, is_test)
         self.context.tabled += 1
-        self._unfinished.append(goal)
+        self._unfinished.append(key)
         self.context.size += 1
         if is_test and facts:
             return table
         program, catalogue = self.context.program, self.context.catalogue
-        if is_test and predicate.schematic and (mode := catalogue.wider_mode(program, goal[0], len(goal))):
+        if (
+            is_test
+            and predicate.schematic
+            and not without
+            and (mode := catalogue.wider_mode(program, goal[0], len(goal)))
+        ):
             self._follow(table, goal, tuple([term if known else None for term, known in zip(goal, mode, strict=True)]))
             return table
         if predicate.ground:
@@ -148,7 +161,7 @@ class Evaluator:
                     self._agenda.append((ground_plan(len(rule.body)), 0, [row], rule, table))
         if predicate.schematic:
             for rule, plan in reversed(catalogue.for_goal(program, goal, mode_of(goal))):
-                if rule.strict or not self.strict:
+                if (rule.strict or not self.strict) and id(rule) not in without:
                     self.schedule(rule, plan, goal, table)
         return table
 
@@ -191,6 +204,8 @@ class Evaluator:
                 if tasks > 200:
                     tasks = 0
                     context.check(rule)
+                    if context.size > context.next_census:
+                        context.take_census(rule, {goal: self.tables[goal].answers for goal in self._unfinished})
         except BaseException as error:
             for goal in self._unfinished:
                 del self.tables[goal]
@@ -207,7 +222,9 @@ class Evaluator:
 
     def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
         context = self.context
-        build, mode, is_test, accept = step
+        build, mode, is_test, accept, is_last_leg = step
+        if is_last_leg:  # Each path is a shorter one and a last leg, unless an #except forbids that split.
+            is_last_leg = type(sink) is Table and not context.predicates[rule.head[0]].exemptions
         mode = None if accept or self._assumes else mode
         found: list[Row] = []
         answers: Collection[Lit]
@@ -220,7 +237,10 @@ class Evaluator:
             context.reads.note(goal)
             try:
                 if predicate.has_strict_rules if self.strict else predicate.has_rules:
-                    table = self.tables.get(goal) or self._open(goal)
+                    if is_last_leg:
+                        table = self.tables.get((goal, (id(rule),))) or self._open(goal, (id(rule),))
+                    else:
+                        table = self.tables.get(goal) or self._open(goal)
                     answers = table.answers
                     if table.waiting is not None and not (table.is_test and answers):
                         table.waiting.append((plan, at, [row], rule, sink))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterable, Iterator
 from copy import copy
+from typing import TypeVar
 
 from delpasp.knowledge.predicate import Predicate
 from delpasp.language.aggregates import Aggregate
@@ -11,6 +12,9 @@ from delpasp.language.builtins import is_ready
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, IN, IS
 from delpasp.language.terms import Lit, Var, is_ground, opened, variables
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 class Outline:
@@ -43,14 +47,34 @@ class Outline:
         """Whether a strict rule tests a variable that ranges over all terms, so that any new term could fire it."""
 
     def after(self, rules: Collection[Clause]) -> Outline | None:
-        """The outline once these rules are added or cut, which for plain ground defeasible ones need not be rebuilt."""
-        if any(rule.strict or not rule.is_ground or any(one[0] in COMPUTED for one in rule.body) for rule in rules):
+        return None if any(rule.strict or _is_schematic(rule) for rule in rules) else self.changed(rules, ())
+
+    def changed(self, added: Collection[Clause], cut: Collection[Clause]) -> Outline | None:
+        """The outline once some rules are added and cut. None if it must be built afresh."""
+        if any(rule.strict or _is_schematic(rule) for rule in cut):
             return None
-        new = {literal[0] for rule in rules for literal in rule.assumed} - self.assumed
-        if not new:
+        recorded = [rule for rule in added if rule.strict or _is_schematic(rule)]
+        assumed = {literal[0] for rule in added for literal in rule.assumed} - self.assumed
+        if not recorded and not assumed:
             return self
         outline = copy(self)
-        outline.assumed = self.assumed | new
+        outline.assumed = self.assumed | assumed
+        if not recorded:
+            return outline
+        for rule in recorded:
+            has_aggregate = any(one[0] in AGGREGATES for one in rule.body)
+            if has_aggregate or rule.head[0] in self.counted or _new_open_places(rule, self.open):
+                return None
+        outline.schematic = self.schematic + [rule for rule in recorded if _is_schematic(rule)]
+        outline.compares_unbound |= any(map(self._compares_unbound, recorded))
+        if strict := [rule for rule in recorded if rule.strict]:
+            conditions = [literal for rule in strict for literal in rule.body]
+            names = [literal[0] for literal in conditions]
+            outline.strict_rules = self.strict_rules + strict
+            outline.feeds, outline.schematic_uses = _unshared(self.feeds, names), _unshared(self.schematic_uses, names)
+            outline.ground_uses = _unshared(self.ground_uses, conditions)
+            for rule in strict:
+                outline._add_uses(rule, _is_schematic(rule))
         return outline
 
     def _add_uses(self, rule: Clause, schematic: bool) -> None:
@@ -79,16 +103,31 @@ class Outline:
             for literal in rule.body:
                 users.setdefault(literal[0], []).append(rule)
         for rule in pending:
-            name, bound = rule.head[0], bound_variables(rule.body, places)
-            for n, term in enumerate(rule.head):
-                if term not in bound and (name, n) not in places and not bound.issuperset(variables(term)):
-                    places.add((name, n))
-                    pending += users.get(name, ())
+            if new := _new_open_places(rule, places):
+                places.update(new)
+                pending += users.get(rule.head[0], ())
         return places
 
     def _compares_unbound(self, rule: Clause) -> bool:
         tests = [literal for literal in rule.body if literal[0] in COMPUTED] if rule.strict else []
         return bool(tests) and not bound_variables(rule.body, self.open).issuperset(variables(*tests))
+
+
+def _is_schematic(rule: Clause) -> bool:
+    return not rule.is_ground or any(literal[0] in COMPUTED for literal in rule.body)
+
+
+def _unshared(index: dict[K, V], keys: Iterable[K]) -> dict[K, V]:
+    """A copy of an index, in which the entries for these keys may be changed."""
+    return index | {key: copy(index[key]) for key in keys if key in index}
+
+
+def _new_open_places(rule: Clause, known: Container[tuple[str, int]]) -> list[tuple[str, int]]:
+    bound = bound_variables(rule.body, known)
+    places = (
+        (rule.head[0], n) for n, t in enumerate(rule.head) if t not in bound and not bound.issuperset(variables(t))
+    )
+    return [place for place in places if place not in known]
 
 
 def bound_variables(

@@ -41,18 +41,38 @@ def test_a_timeout_bounds_loading():
         delpasp.parse(f"~f <- n(A), n(B), n(C), n(D), A + B + C + D < 0. {CROSS_PRODUCT}", timeout=0.1)
 
 
+@pytest.fixture
+def low_limits(monkeypatch):
+    monkeypatch.setattr(context, "MAX_CONE", 5000)
+    monkeypatch.setattr(context, "MAX_COMPUTED", 500)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ("n(0). n(Y) <- n(X), X < 2000, Y is X + 1. p -< n(X), X > 1999."),
+        ("d(X, Y, 1) <- e(X, Y). d(X, Z, M) <- e(X, Y), d(Y, Z, N), M is N + 1. p -< d(_, _, N), N > 49."),
+    ],
+)
+@pytest.mark.usefixtures("low_limits")
+def test_a_recursion_that_ends_is_no_runaway(rules):
+    assert delpasp.parse(rules, facts={"e": [(n, n + 1) for n in range(50)]}).query("p").answer == "yes"
+
+
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [
         ("n(s(X)) <- n(X).", "nested more than 200"),
         ("n(f(X, X)) <- n(X).", "100,000 symbols"),
         ("n(Y) <- n(X), Y is X * X.", "100,000 digits"),
-        ("n(Y) <- n(X), Y is X + 1.", "ground rules and answers"),
-        ("n(X) -< Y is X + 1, n(Y).", "ground rules and answers"),
+        ("n(Y) <- n(X), Y is X + 1.", "different terms, and may never stop"),
+        ("m(X) <- n(X). n(Y) <- m(X), Y is X + 1.", "different terms, and may never stop"),
+        ("n(X) -< Y is X + 1, n(Y).", "different terms, and may never stop"),
+        ("n(Y) <- n(X), X > 0, Y is X + 1.", "ground rules and answers"),
     ],
 )
-def test_a_runaway_rule_is_named(rule, cause, monkeypatch):
-    monkeypatch.setattr(context, "MAX_CONE", 2000)
+@pytest.mark.usefixtures("low_limits")
+def test_a_runaway_rule_is_named(rule, cause):
     agent = delpasp.parse(f"n(2).\n{rule}\np -< n(X).")
     with pytest.raises(delpasp.LimitError, match=cause) as error:
         agent.query("n(3)" if "-<" in rule else "p")

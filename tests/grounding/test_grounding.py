@@ -128,7 +128,7 @@ def test_a_large_graph_gives_short_arguments_that_avoid_what_is_defeated():
     graph = networkx.DiGraph((n, rng.randrange(400)) for n in range(400) for _ in range(3))
     down = rng.sample(range(1, 400), 60)
     rules = "r(Y) -< e(0, Y), not out(Y). r(Y) -< r(X), e(X, Y), not out(Y). out(X) -< down(X)."
-    expert = delpasp.parse(rules, facts={"e": graph.edges, "down": down})
+    expert = delpasp.parse(rules, facts={"e": list(graph.edges), "down": down})
     graph.remove_nodes_from(down)
     distances = networkx.shortest_path_length(graph, 0)
     assert {r.literal[1] for r in expert.answers("r(X)") if r.answer == "yes"} - {0} == set(distances) - {0}

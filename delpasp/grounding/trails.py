@@ -1,0 +1,157 @@
+"""How far a recursion has to go, so that a search in a large graph can head straight for the start.
+
+With `r(Y) -< e(a, Y)` and `r(Y) -< r(X), e(X, Y), not out(Y)`, a walk back from `r(z)` fans out over the whole graph
+before it meets `a`. A breadth-first search over the bare `e` facts is a hundred times quicker than grounding them, and
+gives each literal a *floor*: no derivation of it is shallower. Conditions other than the link are left out, so one
+with a floor may still have no derivation. One that the search does not reach has none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from delpasp.errors import ProgramError
+from delpasp.grounding.memo import Memo
+from delpasp.grounding.recursion import has_plain_arguments, is_recursive
+from delpasp.grounding.tabling import Evaluator
+from delpasp.knowledge.facts import Goal
+from delpasp.knowledge.predicate import Predicate
+from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
+from delpasp.language.operators import COMPUTED
+from delpasp.language.terms import Lit, Term
+from delpasp.limits import check_time
+
+UNREACHED = 1 << 60
+"""The floor of a literal that has no derivation."""
+MIN_LINKS = 500
+"""A smaller graph is ground whole in a few hundredths of a second."""
+_MIN_FAN = 1.2
+"""With fewer links into each node, as in a chain or a tree, the walk back stays narrow by itself."""
+_KEPT_SEARCHES = 4
+"""A session asks about the same start again and again, and each search takes memory for every node."""
+
+
+class Link(NamedTuple):
+    """The facts along which a rule moves an argument, and the places in them that it moves from and to."""
+
+    name: str
+    size: int
+    source: int
+    target: int
+
+
+class Trail(NamedTuple):
+    """A recursion that moves the argument at one place along some links, and passes the others on."""
+
+    place: int
+    links: tuple[Link, ...]
+
+
+Distances = dict[Term, int]
+_searches: WeakKeyDictionary[Predicate, dict[tuple[Link, ...], Callable[[frozenset[Term]], Distances]]]
+_searches = WeakKeyDictionary()
+"""They last as long as the facts of their links stay the same, and serve every query until then."""
+
+
+class Trails:
+    """The floors for one grounder. Each is worked out only after `follow`, so that small disputes never pay for one."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self.of: Memo[tuple[str, int], Trail | None] = Memo(lambda key: _trail(evaluator.context.program, *key))
+        """By a literal's name and length."""
+        self.followed: dict[Goal, Distances | None] = {}
+
+    def _goal(self, literal: Lit) -> tuple[Trail, Goal] | None:
+        trail = self.of[literal[0], len(literal)]
+        return trail and (trail, (*literal[: trail.place], None, *literal[trail.place + 1 :]))
+
+    def follow(self, literal: Lit) -> bool:
+        """Find the floors of the literal and its like. False if its predicate has no trail."""
+        found = self._goal(literal)
+        if not found:
+            return False
+        (trail, goal), context = found, self._evaluator.context
+        if goal not in self.followed:
+            self.followed[goal] = None
+            with suppress(ProgramError):  # The built-in that failed may be one that this query never needs.
+                starts = frozenset(one[trail.place] for one in self._evaluator.starts(goal))
+                context.reads.note_all([(link.name, *[None] * (link.size - 1)) for link in trail.links])
+                self.followed[goal] = _search(context.program, trail.links)(starts)
+        return self.followed[goal] is not None
+
+    def floor(self, literal: Lit) -> int | None:
+        """At least how many defeasible rules lie along a branch of each derivation. None if that is not known."""
+        found = self._goal(literal) if self.followed else None
+        distances = found and self.followed.get(found[1])
+        if not found or distances is None:
+            return None
+        context = self._evaluator.context
+        context.reads.note(found[1])
+        predicate = context.predicates[literal[0]]
+        distance = distances.get(literal[found[0].place])
+        return UNREACHED if distance is None else distance + (not (predicate.blocks or predicate.has_strict_rules))
+
+
+def _trail(program: Program, name: str, size: int) -> Trail | None:
+    predicate = program.predicate(name)
+    moves = [_move(program, rule) for rule in predicate.schematic if len(rule.head) == size and is_recursive(rule)]
+    places = {move and move[0] for move in moves}
+    if len(places) != 1 or not (place := places.pop()) or predicate.function:
+        return None
+    links = tuple(dict.fromkeys(move[1] for move in moves if move))
+    blocks = [(block, link) for link in links for block in program.predicate(link.name).blocks]
+    if sum(block.size for block, _ in blocks) < MIN_LINKS or any(
+        (name, n) in program.outline.open for n in range(size)
+    ):
+        return None
+    counts = [block.branching(tuple(n in (0, link.target) for n in range(link.size))) for block, link in blocks]
+    fan = sum(rows for rows, _ in counts) / max([1, *(keys for _, keys in counts)])
+    return Trail(place, links) if fan >= _MIN_FAN else None
+
+
+def _move(program: Program, rule: Clause) -> tuple[int, Link] | None:
+    head = rule.head
+    inner, *others = (one for one in rule.body if one[0] == head[0] and len(one) == len(head))
+    moved = [n for n, term in enumerate(inner) if term != head[n]]
+    if rule.strict or others or len(moved) != 1 or not (has_plain_arguments(head) and has_plain_arguments(inner)):
+        return None
+    source, target = inner[moved[0]], head[moved[0]]
+    for one in rule.body:
+        stored = program.predicate(one[0])
+        if source in one and target in one and not (one[0] in COMPUTED or stored.has_rules or stored.function):
+            return moved[0], Link(one[0], len(one), one.index(source), one.index(target))
+    return None
+
+
+def _search(program: Program, links: tuple[Link, ...]) -> Callable[[frozenset[Term]], Distances]:
+    caches = [_searches.setdefault(program.predicate(link.name), {}) for link in links]
+    search = caches[0].get(links)
+    if search is None or any(cache.get(links) is not search for cache in caches):
+        following: dict[Term, list[Term]] = {}
+        for name, size, source, target in links:
+            check_time()
+            for fact in program.predicate(name).stored_facts():
+                if len(fact) == size:
+                    following.setdefault(fact[source], []).append(fact[target])
+        search = lru_cache(_KEPT_SEARCHES)(partial(_distances, following))
+        for cache in caches:
+            cache[links] = search
+    return search
+
+
+def _distances(following: dict[Term, list[Term]], starts: Iterable[Term]) -> Distances:
+    distances = dict.fromkeys(starts, 0)
+    pending = list(distances)
+    for node in pending:
+        distance = distances[node] + 1
+        for other in following.get(node, ()):
+            if other not in distances:
+                distances[other] = distance
+                pending.append(other)
+    return distances

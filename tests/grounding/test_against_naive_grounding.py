@@ -1,0 +1,54 @@
+"""Programs with local variables, aggregates and dates answer as their naive grounding does."""
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from naive_grounding import FACTS, QUERIES, policies
+from oracle import Oracle, argument_of
+
+import delpasp
+
+
+def oracle_for(policy):
+    ground = policy.ground()
+    assume(len(ground.defeasible) <= 9)
+    return Oracle(ground)
+
+
+def assert_same_answers(agent, oracle):
+    answers = {query: str(agent.query(query).answer).replace("unknown", "undecided") for query in QUERIES}
+    assert answers == {query: oracle.answer(query) for query in QUERIES}
+
+
+@given(policies)
+def test_answers_arguments_and_listings(policy):
+    oracle = oracle_for(policy)
+    if not oracle.is_valid:
+        with pytest.raises(delpasp.ProgramError, match="contradict"):
+            delpasp.parse(policy.text())
+        return
+    agent = delpasp.parse(policy.text())
+    assert_same_answers(agent, oracle)
+    for query in QUERIES:
+        assert set(map(argument_of, agent.arguments(query))) == set(oracle.arguments_for(query))
+    assert [result.query for result in agent.answers("p(X)")] == [a for a in oracle.argued_atoms() if a[:2] == "p("]
+
+
+@given(policies, st.lists(st.sampled_from(FACTS), min_size=1, max_size=4))
+def test_answers_follow_the_facts_as_they_come_and_go(policy, changes):
+    oracle = oracle_for(policy)
+    assume(oracle.is_valid)
+    agent = delpasp.parse(policy.text())
+    for fact in changes:
+        assert_same_answers(agent, oracle)
+        change, changed = (
+            agent.retract if fact in policy.facts else agent.add,
+            policy._replace(facts=policy.facts ^ {fact}),
+        )
+        if (following := oracle_for(changed)).is_valid:
+            change(f"{fact}.")
+            policy, oracle = changed, following
+        else:
+            with pytest.raises(delpasp.ProgramError, match="contradict"):
+                change(f"{fact}.")
+    assert_same_answers(agent, oracle)
