@@ -57,6 +57,8 @@ class PlainFacts(Mapping[Lit, None]):
         return self._rows
 
     def __contains__(self, fact: Any) -> bool:
+        if self._rows is not None:
+            return fact in self._rows
         found = self.search(fact) if fact[0] == self._name else []
         return fact in (self.read() if found is None else found)
 
