@@ -23,7 +23,6 @@ from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, ex
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
 from delpasp.knowledge.facts import block_of
-from delpasp.knowledge.outputs import Output, check_output, is_stream, same_file, write_outputs
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.parser import parse_argument
@@ -35,6 +34,7 @@ from delpasp.limits import check_time, time_limit, within_time
 from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
+    from delpasp.knowledge.outputs import Output
     from delpasp.render.tree import Tree
     from delpasp.tables.table import Table
 
@@ -175,7 +175,7 @@ class Agent:
     def _change(self, program: Program, placed: Sequence[Placed], gains: bool) -> None:
         statements = [statement for statement, _ in placed]
         check_change(self.program, program, *((statements, ()) if gains else ((), statements)))
-        facts = [one.head for one in statements if isinstance(one, Clause) and one.is_ground_fact and not one.label]
+        facts = [one.head for one in statements if isinstance(one, Clause) and not one.label and one.is_ground_fact]
         self._cache.change(program, facts if len(facts) == len(statements) else None)
         self._last_tree = None
 
@@ -240,12 +240,16 @@ class Agent:
 
         If that is the agent's own file and it has changed since, this raises FileChangedError, unless `overwrite`.
         """
+        from delpasp.knowledge.outputs import write_outputs
+
         write_outputs(self.output(path, tables=tables, overwrite=overwrite, inputs=inputs))
 
     def output(
         self, path: FilePath, *, tables: bool | None = None, overwrite: bool = False, inputs: Collection[FilePath] = ()
     ) -> Output:
         """What `save` writes, for a caller that has other files to write with it."""
+        from delpasp.knowledge.outputs import Output, check_output, is_stream, same_file
+
         check_output(path)
         real = os.path.realpath(os.path.join(os.curdir, "-") if is_stream(path) else path)
         own, source = self.program.text.main.path, self.program.text.source
@@ -266,6 +270,8 @@ class Agent:
 
     def has_seen(self, path: FilePath) -> bool:
         """Whether the file holds just what the agent last read from it or saved in it."""
+        from delpasp.knowledge.outputs import same_file
+
         seen = [text for known, text in self._seen.items() if same_file(path, known)]
         try:
             return bool(seen) and Source.read(path, self.program.text.source.encoding).text in seen

@@ -15,7 +15,7 @@ from delpasp.language.directives import Agreed, Declaration, Exemption, Phrase, 
 
 def slips(program: Program) -> Iterator[ProgramError]:
     """Where the rules and the tables miss each other."""
-    if program.settings.is_closed or any(program.table_blocks()):
+    if program.settings.is_closed or program.has_tables:
         from delpasp.checks import slips
 
         yield from slips.slips(program)
@@ -42,7 +42,7 @@ def check_change(before: Program, after: Program, gained: Sequence[Statement], l
     if after.settings.has_secrets:
         for error in misplaced_secrets(after):
             raise error
-    if not all(map(_cannot_slip, gained)):
+    if (after.has_tables or after.settings.is_closed) and not all(map(_cannot_slip, gained)):
         check_slips(before, after)
 
 

@@ -56,7 +56,7 @@ class LoadOptions(NamedTuple):
             for error in meaningless(program):
                 raise error
         if program.settings.has_secrets:
-            from delpasp.checks.warnings import unmatched_secrets
+            from delpasp.checks.idle_directives import unmatched_secrets
 
             notices += unmatched_secrets(program)
         return Agent(program, criteria, [*notices, *([] if criteria else program.settings.unused_priorities())])
@@ -83,7 +83,7 @@ class LoadOptions(NamedTuple):
         program, errors = assemble(main, self.functions, others, self.encoding)
         for error in errors:
             report(error)
-        notices += program.text.unused_drops()
+        notices += program.text.unused_drops() if program.text.files[1:] else ()
         is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
         if self.facts or program.settings.tables:
             program, are_read = self._with_tables(program, report, notices)
@@ -92,9 +92,7 @@ class LoadOptions(NamedTuple):
             report(error)
         if self.functions:
             program = program.with_files(filter(None, (getattr(one, "file", None) for one in self.functions.values())))
-        with suppress(*[ProgramError] if errors else []):  # Two differing `#criterion`s have been reported.
-            return with_criteria(program, self.criterion)
-        return program, None
+        return (program, None) if errors else with_criteria(program, self.criterion)
 
     def _with_tables(self, program: Program, report: _Report, notices: list[Notice]) -> tuple[Program, bool]:
         """The program with the rows of its `#table`s and of `facts`, and whether all could be read."""
@@ -291,14 +289,3 @@ def parse(
     with time_limit(timeout):
         origin = Origin(Source(text), None, None if folder is None else os.path.realpath(folder))
         return _prepared(_options(criterion, facts, functions, header, None).agent(origin))
-
-
-# OLD names, which go once nothing uses them.
-def build(source: Source, criterion: CriterionChoice = None, tables: Iterable[Any] = ()) -> Agent:
-    return LoadOptions(criterion, [(table.name, table.block) for table in tables]).agent(Origin(source))
-
-
-def read_tables(facts: Any, header: bool = True, encoding: str | None = None) -> list[Any]:
-    from delpasp.tables.reading import from_file
-
-    return [from_file(name, os.fspath(rows), header, encoding) for name, rows in facts]

@@ -9,7 +9,6 @@ from delpasp.engine.dispute import Answer
 from delpasp.errors import ProgramError, expect, printable
 from delpasp.knowledge.values import from_term
 from delpasp.language.reader import read_query
-from delpasp.language.source import composed
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import Lit, is_ground, match
 from delpasp.limits import time_limit
@@ -32,7 +31,7 @@ def as_literal(literal: str | Lit) -> Lit:
         and len(name := read_query(literal[0])) == 1
     ):
         try:
-            terms = [composed(term) if isinstance(term, str) else term for term in map(to_term, literal[1:])]
+            terms = list(map(to_term, literal[1:]))
         except (ValueError, TypeError, ArithmeticError) as error:
             raise ProgramError(printable(str(error))) from None
         if None not in terms:

@@ -18,7 +18,7 @@ from delpasp.knowledge.includes import Origin
 from delpasp.language.directives import CRITERIA
 from delpasp.language.source import Source
 from delpasp.limits import time_limit
-from delpasp.loading import Examination, LoadOptions, read_tables
+from delpasp.loading import Examination, LoadOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -137,9 +137,6 @@ class Loader(NamedTuple):
     @property
     def _options(self) -> LoadOptions:
         return LoadOptions(self.criterion, self.facts, self.functions, not self.no_header, self.encoding)
-
-    def tables(self) -> list[Any]:  # OLD
-        return read_tables(self.facts, not self.no_header, self.encoding)
 
 
 # OLD: use `outputs.check_output` with the files of the programs.

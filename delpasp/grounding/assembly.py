@@ -48,6 +48,8 @@ def assemble(
     found: list[ProgramError] = []
     program = Program(text, functions, found, includes.broken_labels)
     errors = [*includes.errors, *found, *(() if includes.errors else misplaced_secrets(program))]
+    if not errors:
+        return program, []
     order = {file.source.name: number for number, file in enumerate(text.files)}
     places = [(order.get(one.place.file, 0), *one.place[1:3]) if one.place else (0, 0, 0) for one in errors]
     return program, [errors[number] for number in sorted(range(len(errors)), key=places.__getitem__)]
@@ -72,11 +74,10 @@ def meaningless(program: Program, most: int = 1) -> list[ProgramError]:
 def checked(program: Program, added: Collection[Clause] | None = None, removed: Collection[Clause] = ()) -> Program:
     """Raise the first of those. If the clauses that came and went are given, only what they can reach is looked at."""
     outline = program.outline
-    if added is None or any(clause.head[0] in outline.counted for clause in removed):
+    if added is None or (outline.counted and any(clause.head[0] in outline.counted for clause in removed)):
         errors = meaningless(program)
     else:
-        changed = (*added, *removed) if outline.aggregates else ()
-        may_misfit = any(not clause.is_ground_fact or clause.head[0] in AGGREGATES for clause in changed)
+        may_misfit = outline.aggregates and any(map(_may_misfit, (*added, *removed)))
         errors = [misfit.error for misfit in misfits(program)] if may_misfit else []
         suspects = [clause for clause in added if may_clash(program, clause)]
         errors = errors or (contradictions(program, suspects) if suspects else [])
@@ -85,9 +86,14 @@ def checked(program: Program, added: Collection[Clause] | None = None, removed: 
     return program
 
 
+def _may_misfit(clause: Clause) -> bool:
+    return not clause.is_ground_fact or clause.head[0] in AGGREGATES
+
+
 def prepare(program: Program) -> None:
     """Read the facts and build the indexes that will be needed, so that the first query or session does not have to."""
-    Grounder(program).build_indexes()
+    if program.outline.schematic:
+        Grounder(program).build_indexes()
     for name in program.text.names_with_many_facts():
         program.predicate(name)
     for name, arity in program.settings.declared("personal"):

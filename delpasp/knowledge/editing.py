@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from delpasp.errors import ProgramError
+from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import (
@@ -28,14 +29,15 @@ def add(program: Program, statements: Iterable[Placed], note: str = "") -> Progr
     cut: list[Statement] = []
     for statement, span in statements:
         if isinstance(statement, Clause):
-            cut += _exceptions_on(program, statement)
-            if _excepted_in_general(program, statement):
-                added.append((Exemption("allow", statement), None))
+            predicate = program.predicate(statement.head[0])
+            if predicate.exemptions:
+                cut += _exceptions_on(program, statement)
+                added += _shields(program, statement)
             earlier = program.settings.labels.get(statement.label) if statement.label else None
             if earlier and earlier != statement and (exceptions := _exceptions_on(program, earlier)):
                 # It was retracted, and stayed only for the directives that name its label.
                 cut += [earlier, *exceptions]
-            if not statement.label and _is_in_text(program, statement):
+            if not statement.label and _is_in_text(predicate, statement):
                 continue
         elif isinstance(statement, Include | TableDirective | Drop):
             raise names_a_file(statement, span)
@@ -61,8 +63,7 @@ def learn(program: Program, clauses: Iterable[Clause], note: str) -> Program:
     cut: list[Statement] = []
     for clause in clauses:
         cut += _exceptions_on(program, clause)
-        if _excepted_in_general(program, clause):
-            added.append((Exemption("allow", clause), None))
+        added += _shields(program, clause)
         if not program.sources(clause):
             added.append((Clause(clause.head, clause.body, clause.assumed, clause.strict), None))
     return program.changed(added, cut, note) if added or cut else program
@@ -101,8 +102,8 @@ def withdraw(program: Program, clause: Clause, note: str = "", *, from_rows: boo
     predicate = program.predicate(clause.head[0])
     tables = [block.table for block in predicate.blocks_with(clause.head) if block.table and clause.is_fact]
     stays = program.settings.is_named(clause) or any(table.is_file or not from_rows for table in tables)
-    cut: list[Statement] = [clause] if not stays and (tables or _is_in_text(program, clause)) else []
-    if (allowed := Exemption("allow", clause)) in predicate.exemptions:
+    cut: list[Statement] = [clause] if not stays and (tables or _is_in_text(predicate, clause)) else []
+    if predicate.exemptions and (allowed := Exemption("allow", clause)) in predicate.exemptions:
         cut.append(allowed)
     if cut:
         program = program.changed((), cut, note)
@@ -130,10 +131,10 @@ def retract(program: Program, statements: Iterable[Placed]) -> Program:
     return program
 
 
-def _is_in_text(program: Program, clause: Clause) -> bool:
-    predicate = program.predicate(clause.head[0])
+def _is_in_text(predicate: Predicate, clause: Clause) -> bool:
     if clause.is_ground_fact:
-        return any(not block.table for block in predicate.blocks_with(clause.head))
+        blocks = predicate.blocks_with(clause.head)
+        return bool(blocks) and not all(block.table for block in blocks)
     return bool(predicate.written(clause))
 
 
@@ -142,5 +143,8 @@ def _exceptions_on(program: Program, clause: Clause) -> list[Statement]:
     return [exception] if exemptions and (exception := Exemption("except", clause)) in exemptions else []
 
 
-def _excepted_in_general(program: Program, clause: Clause) -> bool:
-    return program.predicate(clause.head[0]).general_exception_to(clause) is not None and clause.is_ground
+def _shields(program: Program, clause: Clause) -> list[Placed]:
+    """The `#allow` that the clause needs, if an `#except` with variables covers it."""
+    predicate, allowed = program.predicate(clause.head[0]), Exemption("allow", clause)
+    is_needed = predicate.general_exception_to(clause) and clause.is_ground and allowed not in predicate.exemptions
+    return [(allowed, None)] if is_needed else []

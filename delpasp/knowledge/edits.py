@@ -19,34 +19,74 @@ class Addition(NamedTuple):
     note: str
 
 
-class Edits(NamedTuple):
+_Change = tuple[Sequence[Statement], Sequence[Statement], str]
+"""The statements that one change added, those that it cut first, and its note."""
+
+_MOST_PENDING = 64
+"""Changes are only listed until there are so many, or the result is read. Working them in together is much quicker."""
+
+
+class _Difference(NamedTuple):
     """Both mappings are by `_key`. A clause has several additions if it was added under several labels."""
 
-    added: Mapping[Hashable, tuple[Addition, ...]] = {}
-    cut: Mapping[Hashable, Statement] = {}
+    added: Mapping[Hashable, tuple[Addition, ...]]
+    cut: Mapping[Hashable, Statement]
     """Only statements of the text."""
-    next_number: int = 0
+    next_number: int
 
-    def changed(self, new: Iterable[Statement], gone: Sequence[Statement], note: str, text: ProgramText) -> Edits:
-        added, cut, number = self
-        if gone:
-            leaving = {_key(statement): statement for statement in gone}
-            added = updated(added, {}, [key for key in leaving if key in added])
-            cut = updated(cut, {key: one for key, one in leaving.items() if key not in cut and text.has(one)})
-        additions: dict[Hashable, tuple[Addition, ...]] = {}
-        restored = []
-        for statement in new:
-            key = _key(statement)
-            if key in cut and _is_as_written(statement, cut[key], text):
-                restored.append(key)
-                continue
-            earlier = additions.get(key) or added.get(key, ())
-            if not earlier or not any(_label(one.statement) == _label(statement) for one in earlier):
-                additions[key] = (*earlier, Addition(number, statement, note))
-                number += 1
-        return Edits(
-            updated(added, additions) if additions else added, updated(cut, {}, restored) if restored else cut, number
+    def after(self, changes: Iterable[_Change], text: ProgramText) -> _Difference:
+        added: dict[Hashable, tuple[Addition, ...]] = {}
+        cut: dict[Hashable, Statement | None] = {}
+        number = self.next_number
+        for new, gone, note in changes:
+            for statement in gone:
+                added[key := _key(statement)] = ()
+                if cut.get(key, self.cut.get(key)) is None and text.has(statement):
+                    cut[key] = statement
+            for statement in new:
+                written = cut.get(key := _key(statement), self.cut.get(key))
+                earlier = added.get(key, self.added.get(key, ()))
+                if written is not None and not earlier and _is_as_written(statement, written, text):
+                    cut[key] = None
+                elif not earlier or all(_label(one.statement) != _label(statement) for one in earlier):
+                    added[key] = (*earlier, Addition(number, statement, note))
+                    number += 1
+        return _Difference(
+            updated(self.added, {key: some for key, some in added.items() if some}, added),
+            updated(self.cut, {key: one for key, one in cut.items() if one is not None}, cut),
+            number,
         )
+
+
+class Edits:
+    """It never changes: `changed` gives a new one."""
+
+    __slots__ = ("_state", "_text")
+
+    def __init__(
+        self, text: ProgramText, state: tuple[_Difference, tuple[_Change, ...]] = (_Difference({}, {}, 0), ())
+    ) -> None:
+        self._text, self._state = text, state
+
+    def changed(self, new: Sequence[Statement], gone: Sequence[Statement], note: str) -> Edits:
+        difference, pending = self._state
+        if len(pending) == _MOST_PENDING:
+            difference, pending = self._difference(), ()
+        return Edits(self._text, (difference, (*pending, (new, gone, note))))
+
+    def _difference(self) -> _Difference:
+        difference, pending = self._state
+        if pending:
+            self._state = (difference := difference.after(pending, self._text)), ()
+        return difference
+
+    @property
+    def added(self) -> Mapping[Hashable, tuple[Addition, ...]]:
+        return self._difference().added
+
+    @property
+    def cut(self) -> Mapping[Hashable, Statement]:
+        return self._difference().cut
 
     def note_of(self, statement: Statement) -> str | None:
         """None if it was not added."""

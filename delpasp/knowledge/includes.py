@@ -9,7 +9,6 @@ from typing import NamedTuple
 from delpasp import examples
 from delpasp.errors import DataError, DelpError, printable
 from delpasp.knowledge.editing import names_a_file
-from delpasp.knowledge.outputs import same_file
 from delpasp.knowledge.text import ProgramFile, ProgramText
 from delpasp.language.directives import Drop, Include, TableDirective
 from delpasp.language.reader import read_program
@@ -48,7 +47,7 @@ def shown_path(file: ProgramFile, written: str) -> str:
         return f"example:{written}"
     path = os.path.join(file.folder or "", written)
     near = os.path.normpath(os.path.join(os.path.dirname(file.source.name), written))
-    return near if same_file(near, path) else path
+    return near if _real(near) == _real(path) else path
 
 
 class Includes:
@@ -59,21 +58,23 @@ class Includes:
         self.broken_labels: set[str] = set()
         """The labels of statements that could not be read."""
         self._functions, self._encoding = functions, encoding
-        self._seen: set[object] = set()
-        self._named: set[object] = set()
+        self._seen: set[str | None] = set()
+        self._named: set[str | None] = set()
 
     def text(self, main: Origin, others: Sequence[Origin] = ()) -> ProgramText:
         """The others are read as if the main one included them."""
-        self._seen.add(key := _key(main.path))
+        self._seen.add(main.path)
         listed: list[str] = []
         first = self._file(main)
+        if not first.directives and not others:
+            return ProgramText([first])
         files, pending = [], [(first, self._included(first, others, listed))]
         while pending:
             if origin := next(pending[-1][1], None):
                 pending.append((file := self._file(origin), self._included(file)))
             else:
                 files.append(pending.pop()[0])
-        return ProgramText(files, listed, is_included=key in self._named)
+        return ProgramText(files, listed, is_included=main.path in self._named)
 
     def _file(self, origin: Origin) -> ProgramFile:
         plain, reading = read_program(origin.source, self._functions)
@@ -90,7 +91,7 @@ class Includes:
             return
         for directive, _ in naming:
             if isinstance(directive, Drop) and isinstance(directive.statement, Include):
-                self._seen.add(_key(os.path.join(file.folder, directive.statement.path)))
+                self._seen.add(_real(os.path.join(file.folder, directive.statement.path)))
         for directive, span in naming:
             if isinstance(directive, Include):
                 yield from self._read(file, directive.path, span)
@@ -100,8 +101,8 @@ class Includes:
                 yield origin
 
     def _is_new(self, path: str) -> bool:
-        is_new = (key := _key(path)) not in self._seen
-        self._seen.add(key)
+        is_new = (real := _real(path)) not in self._seen
+        self._seen.add(real)
         return is_new
 
     def _read(self, file: ProgramFile, written: str, span: Span) -> Iterator[Origin]:
@@ -110,12 +111,12 @@ class Includes:
             if not os.path.isfile(path):
                 why = "it is not a file" if os.path.exists(path) else f"there is no such file in {file.folder}"
                 raise DataError(printable(f"cannot include {written}: {why}"))
-            self._named.add(_key(path))
+            self._named.add(_real(path))
             if self._is_new(path):
                 yield Origin.read(path, self._encoding, shown_path(file, written))
         except DataError as error:
             self.errors.append(DataError(error.message, place_of(span)))
 
 
-def _key(path: str | None) -> object:
-    return os.path.realpath(path) if path and "\0" not in path else None
+def _real(path: str) -> str:
+    return path if "\0" in path else os.path.realpath(path)

@@ -64,7 +64,10 @@ class Predicate:
 
     def stores(self, literal: Lit) -> bool:
         """Whether it would be, but for any `#except`."""
-        return bool(self.blocks_with(literal) or (self.function and self.function.select(literal)))
+        for block in self.blocks:
+            if literal in block.rows and literal not in self.retracted:
+                return True
+        return bool(self.function and self.function.select(literal))
 
     def select(self, goal: Goal, mode: Mode | None = None) -> Collection[Lit]:
         """The facts that fit a goal with an unknown argument. One may come twice."""
@@ -103,7 +106,8 @@ class Predicate:
 
     def covering(self, clause: Clause) -> list[Clause]:
         """The stored rules of which the clause is an instance."""
-        return [rule for rule in self._candidates(clause) if rule == clause or rule.covers(clause)]
+        candidates = self._candidates(clause) if self.has_rules else ()
+        return [rule for rule in candidates if rule == clause or rule.covers(clause)]
 
     def _candidates(self, clause: Clause) -> Iterable[Clause]:
         same_head = self.ground.get(clause.head, ())
@@ -141,7 +145,7 @@ class Predicate:
         if retracted:
             is_large = block.size > _FEW and block.size > len(retracted)
             fewer, more = (retracted, block.rows) if is_large else (block.rows, retracted)
-            retracted = updated(retracted, {}, [row for row in fewer if row in more])
+            retracted = updated(retracted, {}, list(filter(more.__contains__, fewer)))
         return self._replace(blocks=stacked(self.blocks, block), retracted=retracted)
 
     def with_clauses(self, clauses: Iterable[Clause]) -> Predicate:

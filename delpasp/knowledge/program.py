@@ -28,6 +28,7 @@ from delpasp.language.terms import Lit, Term, is_ground, opposite, subterms
 from delpasp.limits import check_time
 
 Placed = tuple[Statement, Span | None]
+_NO_DIRECTIVES = Settings(), Preferences(), Agreements()
 
 
 class Program:
@@ -45,17 +46,16 @@ class Program:
         self.functions = {name: Function(function) for name, function in functions.items()}
         self.files: tuple[str, ...] = tuple([file.path for file in text.files if file.path])
         """The real path of every file that it names or was read from. No output may replace one."""
-        self.edits = Edits()
-        self.settings = Settings()
-        self.preferences = Preferences()
-        self.agreements = Agreements()
+        self.edits = Edits(text)
+        self.settings, self.preferences, self.agreements = _NO_DIRECTIVES
         self._edited: Mapping[str, Predicate] = {
             name: text.predicate(name).with_function(function) for name, function in self.functions.items()
         }
         self._outlined: Mapping[str, None] = dict.fromkeys(text.names_to_outline())
         self._tabled: dict[str, None] = {}
         self._narrowed: set[str] = set()
-        self._apply_directives(text.directives, (), text.labelled, errors, excused)
+        if text.directives or text.labelled:
+            self._apply_directives(text.directives, (), text.labelled, errors, excused)
 
     # OLD names, which go once nothing uses them.
     @property
@@ -106,6 +106,10 @@ class Program:
         """The facts of each table, and their signed name."""
         return ((name, block) for name in self._tabled for block in self._edited[name].blocks if block.table)
 
+    @property
+    def has_tables(self) -> bool:
+        return bool(self._tabled)
+
     def phrases(self, name: str) -> Sequence[Phrase]:
         """Those for literals with this signed name, in order."""
         return self.settings.phrases_by_name.get(name, ())
@@ -150,7 +154,10 @@ class Program:
 
     def holds(self, clause: Clause) -> bool:
         """Whether the clause is an instance of a stored one, and is not excepted."""
-        return bool(self.sources(clause)) and not self.predicate(clause.head[0]).excepts(clause)
+        predicate = self.predicate(clause.head[0])
+        if not ((clause.is_ground_fact and predicate.stores(clause.head)) or predicate.covering(clause)):
+            return False
+        return not (predicate.exemptions and predicate.excepts(clause))
 
     def has(self, statement: Statement) -> bool:
         """Whether it holds a clause, or has a directive."""
@@ -229,25 +236,36 @@ class Program:
 
     def changed(self, added: Sequence[Placed] = (), cut: Sequence[Statement] = (), note: str = "") -> Program:
         """The program without the statements that are cut, and then with those that are added."""
-        new = [statement for statement, _ in added]
         edited: dict[str, Predicate] = {}
         by_name: dict[str, list[Clause]] = {}
-        cut_clauses = [one for one in cut if isinstance(one, Clause)]
-        new_clauses = [one for one in new if isinstance(one, Clause)]
-        for clause in cut_clauses:
-            edited[clause.head[0]] = (edited.get(clause.head[0]) or self.predicate(clause.head[0])).without(clause)
-        for clause in new_clauses:
-            by_name.setdefault(clause.head[0], []).append(clause)
+        new, new_rules, cut_rules, labelled = [], [], [], []
+        has_directives = bool(cut and self.settings.labels)
+        for statement in cut:
+            if not isinstance(statement, Clause):
+                has_directives = True
+                continue
+            name = statement.head[0]
+            edited[name] = (edited.get(name) or self.predicate(name)).without(statement)
+            if not statement.is_ground_fact:
+                cut_rules.append(statement)
+        for statement, _ in added:
+            new.append(statement)
+            if not isinstance(statement, Clause):
+                has_directives = True
+                continue
+            by_name.setdefault(statement.head[0], []).append(statement)
+            if not statement.is_ground_fact:
+                new_rules.append(statement)
+            if statement.label:
+                labelled.append(statement)
         for name, group in by_name.items():
             edited[name] = (edited.get(name) or self.predicate(name)).with_clauses(group)
         program = self._successor()
         program._edited = updated(self._edited, edited)
-        program.edits = self.edits.changed(new, cut, note, self.text)
-        clauses = cut_clauses + new_clauses
-        if rules := [clause for clause in clauses if not clause.is_ground_fact]:
-            program._follow_rules(rules, [clause for clause in cut_clauses if not clause.is_ground_fact])
-        labelled = [one for one in new_clauses if one.label]
-        if labelled or len(clauses) < len(new) + len(cut) or (cut and self.settings.labels):
+        program.edits = self.edits.changed(new, tuple(cut), note)
+        if new_rules or cut_rules:
+            program._follow_rules(new_rules, cut_rules)
+        if labelled or has_directives:
             errors: list[ProgramError] = []
             program._apply_directives(added, cut, labelled, errors)
             if errors:
@@ -256,19 +274,19 @@ class Program:
 
     def _successor(self) -> Program:
         program = object.__new__(Program)
-        program.__dict__ = vars(self).copy()
-        vars(program).pop("terms", None)
+        program.__dict__ = fields = self.__dict__.copy()
+        fields.pop("terms", None)
         return program
 
-    def _follow_rules(self, changed: list[Clause], cut: list[Clause]) -> None:
-        """Bring what is cached about the rules up to date, or else drop it. `changed` includes those that are cut."""
-        self._outlined = updated(self._outlined, {rule.head[0]: None for rule in changed})
+    def _follow_rules(self, new: list[Clause], cut: list[Clause]) -> None:
+        """Bring what is cached about the rules up to date, or else drop it."""
+        self._outlined = updated(self._outlined, {rule.head[0]: None for rule in new})
         outline, mentioned = vars(self).pop("outline", None), vars(self).pop("mentioned", None)
-        if outline := outline and outline.after(changed):
+        if outline := outline and outline.changed(new, cut):
             self.outline = outline
         if mentioned is not None and not cut:
-            new = _signatures(changed) - mentioned
-            self.mentioned = mentioned | new if new else mentioned
+            more = _signatures(new) - mentioned
+            self.mentioned = mentioned | more if more else mentioned
 
     def _apply_directives(
         self,

@@ -67,7 +67,7 @@ class Settings:
             by_name.setdefault(phrase.literal[0], []).append(phrase)
         return by_name
 
-    @property
+    @cached_property
     def is_closed(self) -> bool:
         """Whether every condition must be supplied, as it must in a program with `#table` or `#input`."""
         return bool(self.tables or self.inputs)
@@ -116,7 +116,7 @@ class Settings:
         return [*(one for one in priorities if clause in map(self.rule_of, one)), *self._guards_naming(clause)]
 
     def is_named(self, clause: Clause) -> bool:
-        return clause in self.priorities.ranks or bool(self._guards_naming(clause))
+        return bool(self._by_kind and (clause in self.priorities.ranks or self._guards_naming(clause)))
 
     def _guards_naming(self, clause: Clause) -> list[Guard]:
         guards = (Guard(directive, (label,)) for label in self.labels_of(clause) for directive in ("keep", "private"))
