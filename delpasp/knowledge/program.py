@@ -87,6 +87,11 @@ class Program:
         """At least the names that have a ground fact."""
         return dict.fromkeys(chain(self._ordered(self.text.names_with_facts()), self._edited))
 
+    def negated_names_with_facts(self) -> list[str]:
+        """At least the names with a `~` that have a ground fact."""
+        names = chain(self._ordered(self.text.negated_names_with_facts()), self._edited)
+        return [name for name in dict.fromkeys(names) if name[0] == "~"]
+
     def predicates(self) -> Iterator[Predicate]:
         for name in self.names():
             check_time()
