@@ -83,7 +83,7 @@ class Teller:
             if not step.is_fact:
                 self.rule(step)
             if not (step.strict or step.body or step.assumed):
-                remarks.append(_Remark(f"it is presumed that {self.words.conclusion(step.head)}", []))
+                remarks.append(_Remark(self.words.presumption(step.head), []))
             assumed += step.assumed if with_absences else ()
             pending += reversed(derived)
         absent = [one for one in dict.fromkeys(assumed) if not self.probe.holds(opened(one))]

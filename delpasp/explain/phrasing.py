@@ -96,6 +96,10 @@ class Phrasing:
             return f"that {words}"
         return f"{'for' if literal == atom(literal) else 'against'} {self._bare(literal)}"
 
+    def presumption(self, literal: Lit) -> str:
+        words = self.clause(literal)
+        return f"it is presumed that {words}" if words else f"{self.condition(literal)} is presumed"
+
     def absence(self, literal: Lit) -> str:
         words = self.clause(literal)
         return f"nothing shows that {words}" if words else f"nothing shows {self.condition(literal)}"

@@ -123,7 +123,8 @@ class _Writer:
         assert reply
         argument = objection.argument
         grounds = self._grounds(argument, or_else=False)
-        opening = f"there is an argument {self.words.topic(argument.claim)}{grounds and f', as {grounds}'}"
+        kind = "a conflicting" if objection.point and objection.point.claim != complement(argument.claim) else "an"
+        opening = f"there is {kind} argument {self.words.topic(argument.claim)}{grounds and f', as {grounds}'}"
         if needs_tie(objection):
             return f"{opening}, but a tie blocks it: {self._rebuttal(reply)}"
         if reply.point is None:
@@ -177,7 +178,8 @@ class _Writer:
         pro, con = sides if point.claim == atom(point.claim) else sides[::-1]
         return [
             f"{opening} {rules} disagree, and neither prevails",
-            f"for it, {pro}; against it, {con}",
+            f"for: {pro}",
+            f"against: {con}",
         ]
 
     def _depends(self, claim: Lit, part: Lit) -> str:
