@@ -11,13 +11,12 @@ from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
 from delpasp.explain.excerpts import EFFORT, Bounds, excerpt, room_for
 from delpasp.explain.gaps import Lack, what_lacks
 from delpasp.explain.names import Names
-from delpasp.explain.probes import MAX_ROWS, Probe
+from delpasp.explain.probes import Probe
 from delpasp.explain.reasons import Reason, reason_in
 from delpasp.explain.rulings import Challenge, Referee, Ruling
 from delpasp.explain.suggestions import nearest_names
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.operators import AGGREGATES
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement
 from delpasp.limits import check_time
@@ -86,21 +85,12 @@ def gather(
     account.rulings = {challenge: referee.ruling(challenge) for challenge in dict.fromkeys(challenges)}
     for argument in account.names:
         check_time()
-        account.steps[argument] = list(_steps(dispute, argument))
+        account.steps[argument] = list(Probe(dispute).steps(argument))
     return account
 
 
 def _gaps(limit: int) -> int:
     return max(2, limit // 8)
-
-
-def _steps(dispute: Dispute, argument: Argument) -> Iterator[Clause]:
-    """The value of an aggregate is followed by what was counted."""
-    for step in reversed(dispute.derivation(argument) or ()):
-        yield step
-        if step.head[0] in AGGREGATES:
-            counted = Probe(dispute).counted(step.head)[:MAX_ROWS]
-            yield from (Clause(one) for one in counted if dispute.program.predicate(one[0]).has(one))
 
 
 def _sides(account: Account, dispute: Dispute) -> Iterator[Position]:

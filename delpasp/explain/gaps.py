@@ -7,17 +7,17 @@ the nearer miss, so the rule that uses fair comes closest.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from delpasp.explain.citations import Citation, cite, cite_directive
-from delpasp.explain.probes import Probe
+from delpasp.explain.probes import MAX_ROWS, Probe
 from delpasp.grounding.conditions import next_condition
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import Undefined, evaluate
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, IN
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Binding, Lit, Var, complement, is_ground, nesting, opened, unify
 from delpasp.limits import check_time
@@ -49,6 +49,8 @@ class Miss(NamedTuple):
     """Each L of a `not L` that the facts and strict rules derive."""
     exception: Citation | None
     """The `#except` that removes it."""
+    steps: Sequence[Citation] = ()
+    """For the miss that a trail ends in: the facts that it meets, and the clauses that deny its assumption."""
 
 
 class Gap(NamedTuple):
@@ -97,6 +99,9 @@ def what_lacks(program: Program, literal: Lit, most: int = 12) -> Lack:
         elif gap or not program.predicate(wanted[0]).has_rules:
             missing.append(wanted)
     gaps = _closest_first(gaps, max(2, most // 4))
+    last = _trail(gaps, literal)[-1]
+    if last.misses:
+        gaps[last.literal] = last._replace(misses=[finder.with_steps(last.misses[0]), *last.misses[1:]])
     cut = finder.is_tired or len(gaps) > most or any(gap.more for gap in gaps.values())
     return Lack(list(islice(gaps.values(), most)), missing, cut, _trail(gaps, literal))
 
@@ -112,7 +117,7 @@ def _closest_first(gaps: dict[Lit, Gap], most: int) -> dict[Lit, Gap]:
 
 
 def _distance(miss: Miss, distances: Mapping[Lit, float]) -> float:
-    """About how many facts would have to change. A wrong value counts for less than none, and a near one for least."""
+    """About how many facts would have to change. A wrong value counts for less than none, unless it is far off."""
     lacking = sum(distances[one] if one in distances else _shortfall(one) for one in miss.lacks)
     return lacking + len(miss.denied) - 0.1 * bool(miss.instead)
 
@@ -126,7 +131,7 @@ def _shortfall(condition: Lit) -> float:
         return 0.9
     if isinstance(left, str) or isinstance(right, str) or left == right:
         return 0.5
-    return 0.5 + 0.45 * float(abs(left - right) / (abs(left) + abs(right)))
+    return 0.5 + 0.55 * float(abs(left - right) / (abs(left) + abs(right)))
 
 
 def _trail(gaps: Mapping[Lit, Gap], literal: Lit | None) -> list[Gap]:
@@ -155,10 +160,10 @@ class _Finder:
     def gap(self, literal: Literal) -> Gap:
         predicate, denial = self._program.predicate(literal[0]), complement(literal)
         if self._probe.holds(denial) and self._probe.dispute.is_strict(denial):
-            steps = self._cited(self._probe.dispute.derivation(Argument(denial)) or [])
+            steps = self._cited(self._probe.steps(Argument(denial)))
             return Gap(literal, clash=literal, is_refuted=True, steps=steps)
         if self._probe.holds(literal) and (clash := self._probe.dispute.incoherent_derivation(literal)):
-            steps = self._cited(clash.clauses)
+            steps = self._cited(reversed(clash.clauses))
             return Gap(literal, clash=clash.literals[0], is_assumed=len(clash.literals) == 1, steps=steps)
         clauses = [*predicate.ground.get(literal, ()), *predicate.schematic]
         clauses += [Clause(literal)] * predicate.stores(literal)
@@ -166,8 +171,15 @@ class _Finder:
         misses = [self._closest(one, binding) for one, binding in fitting[: max(2, self._effort // 4)]]
         return Gap(literal, misses, len(fitting) - len(misses))
 
-    def _cited(self, derivation: list[Clause]) -> list[Citation]:
-        return [cite(self._program, clause) for clause in reversed(derivation)]
+    def with_steps(self, miss: Miss) -> Miss:
+        met = [one for one in (*miss.rule.body, *miss.instead) if is_ground(one) and one not in miss.lacks]
+        met += [row for one in met if one[0] in AGGREGATES for row in self._probe.counted(one)[:MAX_ROWS]]
+        facts = [Clause(Literal(one)) for one in dict.fromkeys(met) if self._program.predicate(one[0]).has(one)]
+        denial = [step for one in miss.denied[:1] for step in self._probe.steps(Argument(one))]
+        return miss._replace(steps=self._cited([*facts, *denial]))
+
+    def _cited(self, clauses: Iterable[Clause]) -> list[Citation]:
+        return [cite(self._program, clause) for clause in clauses]
 
     def _closest(self, source: Clause, binding: Binding) -> Miss:
         """Search the values of the body's variables for the instance that lacks least."""
@@ -184,7 +196,9 @@ class _Finder:
             goals = [n for n in goals if not is_ground(body[n])]
             if best and len(lacks) >= len(best[1]):
                 continue
-            condition = next_condition(self._program, [body[n] for n in goals])
+            # `S in [a, b]` is tried last, so that S is the case's own value and not one of the list's.
+            condition = next_condition(self._program, [body[n] for n in goals if body[n][0] != IN])
+            condition = condition or next_condition(self._program, [body[n] for n in goals])
             if condition is None:
                 best = instance, sorted(lacks or goals)
                 continue

@@ -147,7 +147,8 @@ class Teller:
     def _aggregate(self, literal: Lit, remarks: list[_Remark]) -> None:
         aggregate, rows = Aggregate.of(literal), self.probe.counted(literal)
         self.mentions.comparisons[Literal(literal)] = True
-        total = f"{AGGREGATES[aggregate.name].removesuffix(' of')} is {self.words.value(aggregate.result)}"
+        noun, result = AGGREGATES[aggregate.name].removesuffix(" of"), self.words.value(aggregate.result)
+        total = f"{noun} is {result}"
         patterns = [one for one in aggregate.conditions if one[0] not in COMPUTED]
         if not rows and len(aggregate.conditions) == len(patterns) == 1 and not aggregate.absent:
             words = f"{self.absence(patterns[0])}, so {total}"
@@ -157,7 +158,8 @@ class Teller:
             words = f"{listed(self._sourced(self.words.condition(row), row) for row in rows)}, so {total}"
         else:
             many = f"more than {MAX_ROWS} facts" if len(rows) > MAX_ROWS else counted(len(rows), "fact")
-            words = f"over {many}, such as {self._sourced(self.words.condition(rows[0]), rows[0])}, {total}"
+            extent = "of facts" if aggregate.result == len(rows) and noun.endswith("number") else f"over {many}"
+            words = f"{noun} {extent}, such as {self._sourced(self.words.condition(rows[0]), rows[0])}, is {result}"
             for row in rows[1:MAX_ROWS]:
                 self._cite(row)
         remarks.append(_Remark(words, [], is_telling=True))

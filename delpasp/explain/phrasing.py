@@ -90,19 +90,22 @@ class Phrasing:
         """For use as a noun."""
         return f"whether {words}" if (words := self.clause(literal)) else self.condition(literal)
 
-    def topic(self, literal: Lit) -> str:
+    def topic(self, literal: Lit, joint: str = "that") -> str:
         """For use after "the rule" or "an argument"."""
         if words := self.clause(literal):
-            return f"that {words}"
+            return f"{joint} {words}"
         return f"{'for' if literal == atom(literal) else 'against'} {self._bare(literal)}"
 
     def presumption(self, literal: Lit) -> str:
         words = self.clause(literal)
         return f"it is presumed that {words}" if words else f"{self.condition(literal)} is presumed"
 
+    def statement(self, literal: Lit) -> str:
+        """For use after a verb such as "shows"."""
+        return f"that {words}" if (words := self.clause(literal)) else self.condition(literal)
+
     def absence(self, literal: Lit) -> str:
-        words = self.clause(literal)
-        return f"nothing shows that {words}" if words else f"nothing shows {self.condition(literal)}"
+        return f"nothing shows {self.statement(literal)}"
 
     def test(self, literal: Lit, holds: bool = True) -> tuple[str, str]:
         """The subject of a built-in and what is said of it. If it does not hold, the opposite is said."""

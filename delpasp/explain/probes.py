@@ -11,7 +11,8 @@ from delpasp.grounding.conditions import next_condition
 from delpasp.knowledge.program import Program
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.builtins import Undefined, solve
-from delpasp.language.operators import BUILT_INS, COMPUTED
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, opened, substitute, unify
 from delpasp.limits import check_time
@@ -42,6 +43,14 @@ class Probe:
 
     def holds(self, condition: Lit) -> bool:
         return any(self.solutions(condition))
+
+    def steps(self, argument: Argument) -> Iterator[Clause]:
+        """An argument's clauses, from its claim down. The value of an aggregate is followed by the facts behind it."""
+        for step in reversed(self.dispute.derivation(argument) or ()):
+            yield step
+            if step.head[0] in AGGREGATES:
+                counted = self.counted(step.head)[:MAX_ROWS]
+                yield from (Clause(one) for one in counted if self.program.predicate(one[0]).has(one))
 
     def counted(self, literal: Lit) -> list[Literal]:
         """The literals that a ground aggregate went over, up to MAX_ROWS and one more."""

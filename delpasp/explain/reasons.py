@@ -9,7 +9,6 @@ affords(cy) does not hold, because the income of cy is 15000, which is below 200
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
@@ -26,6 +25,8 @@ from delpasp.language.terms import Lit, atom, complement, has_locals, is_ground,
 
 _STEPS = 3
 """So many of the derived conditions of the deciding rule are named on the way down to the data."""
+_ASIDE = 170
+"""The grounds of an argument that lost are left to the proof if they take more characters than this."""
 
 
 class Reason(NamedTuple):
@@ -83,18 +84,43 @@ class _Writer:
         because = ": ".join(filter(None, [middle, self.teller.grounds(argument)]))
         return f"{claim}, because {because}" if because else claim
 
+    def _authority(self, argument: Argument) -> str:
+        rule = top_rule(self._dispute, argument)
+        return "" if rule.is_fact else self.teller.rule(rule)
+
+    def _grounds(self, argument: Argument) -> str:
+        """What an argument rests on. If all that has been said already, its rule's own conditions stand in."""
+        body = top_rule(self._dispute, argument).body
+        own = (self.words.condition(one) for one in body if one[0] not in COMPUTED)
+        return self.teller.grounds(argument) or listed(own) or self.words.conclusion(argument.claim)
+
+    def _against(self, attacker: Argument, claim: Lit) -> str:
+        """To follow "an exception applies". The attacker's claim goes without saying if it is the plain opposite."""
+        if attacker.claim == complement(claim):
+            return f"{self._authority(attacker)}: {self._grounds(attacker)}"
+        return f": {self._because(attacker)}"
+
+    def _denial(self, argument: Argument) -> str:
+        """What makes an assumption false."""
+        if top_rule(self._dispute, argument).is_fact:
+            return self._grounds(argument)
+        return f"{self.words.condition(argument.claim)}{self._authority(argument)}: {self._grounds(argument)}"
+
     # An answer of yes or no
 
     def _warranted(self, crux: Crux) -> list[str]:
-        argument = crux.root.argument
-        if not crux.objection and (assumption := self._deciding_assumption(argument)):
-            return [self._because(argument), self._closest(assumption)]
-        first = self._because(argument)
+        first = self._because(crux.root.argument)
         if crux.objection:
             return [first, self._answered(crux.objection)]
-        if crux.overridden and (grounds := self._grounds(crux.overridden.argument, or_else=False)):
-            return [first, f"this is so even though {grounds}"]
-        return [first]
+        if assumption := self._deciding_assumption(crux.root.argument):
+            return [first, self._closest("the closest rule for that", assumption)]
+        return [first, self._overridden(crux.overridden.argument) if crux.overridden else ""]
+
+    def _overridden(self, rival: Argument) -> str:
+        grounds, authority = self.teller.grounds(rival, with_absences=False), self._authority(rival)
+        if len(grounds) > _ASIDE or (authority and not grounds):
+            return f"this overrides the rule {self.words.topic(rival.claim, 'by which')}{authority}"
+        return grounds and f"this is so even though {grounds}{authority}"
 
     def _deciding_assumption(self, argument: Argument) -> Lit | None:
         """In a rule such as `deny(R) -< request(R), not allowed(R)`, all turns on what `allowed` lacks."""
@@ -106,81 +132,53 @@ class _Writer:
 
     def _by_default(self, crux: Crux) -> list[str]:
         argument = crux.root.argument
-        (source, *_), (rule,) = self._dispute.sources(argument), argument.rules
-        opening = f"{self.words.conclusion(argument.claim)}, by default"
+        source, rule = self._dispute.sources(argument)[0], argument.rules[0]
         # A condition such as `booked(C, _)` only says which cases there are.
         is_telling = rule.assumed or (rule.body and set(variables(*source.body)) <= set(variables(source.head)))
         if crux.objection and is_telling:
             return self._warranted(crux)
+        opening = f"{self.words.conclusion(argument.claim)}, by default"
         first = self._because(argument, opening) if is_telling else opening + self.teller.rule(rule)
         if crux.objection:
             return [first, self._answered(crux.objection)]
-        return [first, self._closest(complement(argument.claim))]
+        return [first, self._closest("the closest rule to the contrary", complement(argument.claim))]
 
     def _answered(self, objection: Node) -> str:
         """An objection to the winner, and what defeats it."""
-        reply = objection.denier()
+        argument, point, reply = objection.argument, objection.point, objection.denier()
         assert reply
-        argument = objection.argument
-        grounds = self._grounds(argument, or_else=False)
-        kind = "a conflicting" if objection.point and objection.point.claim != complement(argument.claim) else "an"
-        opening = f"there is {kind} argument {self.words.topic(argument.claim)}{grounds and f', as {grounds}'}"
-        if needs_tie(objection):
-            return f"{opening}, but a tie blocks it: {self._rebuttal(reply)}"
+        kind = "a conflicting" if point and point.claim != complement(argument.claim) else "an"
+        opening = f"there is {kind} argument {self.words.topic(argument.claim)}{self._authority(argument)}"
+        if 0 < len(grounds := self.teller.grounds(argument, with_absences=False)) <= _ASIDE:
+            opening += f", as {grounds}"
         if reply.point is None:
             return f"{opening}, but it fails, because {self._denial(reply.argument)}"
-        return f"{opening}, but an exception applies: {self._rebuttal(reply)}"
-
-    def _grounds(self, argument: Argument, or_else: bool = True, cites: bool = True) -> str:
-        """What an argument rests on. If all that has been said already, its rule's own conditions may stand in."""
-        grounds, rule = self.teller.grounds(argument, with_absences=or_else), top_rule(self._dispute, argument)
-        if not grounds and or_else:
-            conditions = [self.words.condition(one) for one in rule.body if one[0] not in COMPUTED]
-            grounds = listed(conditions) or self.words.conclusion(argument.claim)
-        return grounds and grounds + self.teller.rule(rule) * cites
-
-    def _rebuttal(self, defeater: Node) -> str:
-        """Its grounds alone, where its claim goes without saying."""
-        assert defeater.parent
-        is_plain = defeater.argument.claim == complement(defeater.parent.argument.claim)
-        return self._grounds(defeater.argument) if is_plain else self._because(defeater.argument)
-
-    def _denial(self, argument: Argument) -> str:
-        """An assumption that does not hold."""
-        rule = top_rule(self._dispute, argument)
-        if rule.is_fact:
-            return self.teller.conditions([rule.head]) or self.words.condition(rule.head)
-        return f"{self.words.condition(argument.claim)}{self.teller.rule(rule)}: {self._grounds(argument, cites=False)}"
+        outcome = "a tie blocks it" if needs_tie(objection) else "an exception applies"
+        return f"{opening}, but {outcome}{self._against(reply.argument, argument.claim)}"
 
     # Every argument is defeated
 
     def _defeated(self, denier: Node, literal: Lit) -> list[str]:
         assert denier.parent
-        root, attacker, point = denier.parent.argument, denier.argument, denier.point
+        claim, attacker, point = denier.parent.argument.claim, denier.argument, denier.point
         rule = attacked_rule(self._dispute, denier)
         authority = self.teller.rule(rule)
         if point is None:
-            within = "" if rule.head == root.claim else f"{self._depends(root.claim, rule.head)}, and "
-            subject = f"the rule {self.words.topic(rule.head)}{authority}"
+            within = "" if rule.head == claim else f"{self._depends(claim, rule.head)}, and "
+            subject = f"the rule {self.words.topic(rule.head, 'by which')}{authority}"
             return [f"{within}{subject} does not apply, because {self._denial(attacker)}"]
         is_own = atom(point.claim) == atom(literal)
-        is_plain = attacker.claim == complement(point.claim)
         if denier.kind == "proper":
-            opening = f"there is an argument {self.words.topic(root.claim)}, but" if is_own else ""
-            opening = opening or f"{self._depends(root.claim, point.claim)}, and"
-            exception = self._grounds(attacker) if is_plain else self._because(attacker)
-            return [f"{opening} an exception applies: {exception}"]
+            opening = f"there is an argument {self.words.topic(claim)}, but"
+            opening = opening if is_own else f"{self._depends(claim, point.claim)}, and"
+            return [f"{opening} an exception applies{self._against(attacker, point.claim)}"]
         labels = [one.label for one in (rule, contested_rule(self._dispute, attacker))]
         rules = f"the rules {listed(labels)}" if all(labels) and len(set(labels)) == 2 else "two rules"
-        subject = self.words.question(atom(point.claim))
-        opening = f"{self._depends(root.claim, atom(point.claim))}, and on that" if not is_own else f"on {subject},"
-        sides = [self._grounds(point), self._grounds(attacker) if is_plain else self._because(attacker)]
-        pro, con = sides if point.claim == atom(point.claim) else sides[::-1]
-        return [
-            f"{opening} {rules} disagree, and neither prevails",
-            f"for: {pro}",
-            f"against: {con}",
-        ]
+        issue = atom(point.claim)
+        opening = f"on {self.words.question(issue)}," if is_own else f"{self._depends(claim, issue)}, and on that"
+        sides = [self._against(point, complement(point.claim)), self._against(attacker, point.claim)]
+        pro, con = sides if point.claim == issue else sides[::-1]
+        return [f"{opening} {rules} disagree, and neither prevails", f"for{pro}", f"against{con}"]
 
     def _depends(self, claim: Lit, part: Lit) -> str:
         return f"{self.words.question(claim)} depends on {self.words.question(part)}"
@@ -188,47 +186,35 @@ class _Writer:
     # There is no argument
 
     def unsupported(self, literal: Lit) -> list[str]:
-        trail = self._trail(literal)
-        if not trail[0].misses:
-            return [self._dead_end(trail[0])]
-        return [f"no rule {self.words.topic(literal)} applies", self._shortfall("the closest", trail)]
+        why = self._closest("the closest", literal)
+        has_rules = self.lack and self.lack.trail[0].misses
+        return [f"no rule concludes {self.words.statement(literal)}" if has_rules else "", why]
 
-    def _closest(self, literal: Lit) -> str:
-        trail = self._trail(literal)
-        if not trail[0].misses:
-            return self._dead_end(trail[0])
-        return self._shortfall(f"the closest rule {self.words.topic(literal)}", trail)
-
-    def _trail(self, literal: Lit) -> Sequence[Gap]:
+    def _closest(self, subject: str, literal: Lit) -> str:
+        """What the closest rule for a literal needs, and what is so instead at the end of the trail."""
         self.lack = what_lacks(self._dispute.program, literal, self._most)
-        return self.lack.trail
-
-    def _shortfall(self, subject: str, trail: Sequence[Gap]) -> str:
-        """What the closest rule needs, and what is so instead at the end of the trail."""
-        subject += self.teller.rule(trail[0].misses[0].rule)
-        if len(trail) == 1:
-            return f"{subject} fails{self._fault(trail[0].misses[0])}"
-        last = trail[-1]
-        for gap in trail[1:][-_STEPS:]:
-            if gap.misses:
-                self.teller.rule(gap.misses[0].rule)
-        fault = self._fault(last.misses[0]) if last.misses else f": {self._dead_end(last)}"
-        is_plain = fault.startswith(": nothing shows") or not last.misses
+        first, *below = self.lack.trail
+        if not first.misses:
+            return self._dead_end(first)
+        subject += self.teller.rule(first.misses[0].rule)
+        if not below:
+            return f"{subject} fails{self._fault(first.misses[0])}"
+        for miss in (gap.misses[0] for gap in below[-_STEPS:] if gap.misses):
+            self.teller.rule(miss.rule)
+        fault = self._fault(below[-1].misses[0]) if below[-1].misses else f": {self._dead_end(below[-1])}"
+        is_plain = fault.startswith(": nothing shows") or not below[-1].misses
         ending = f"but{fault[1:]}" if is_plain else f"and that is not shown{fault}"
-        return f"{subject} depends on {self.words.question(trail[1].literal)}, {ending}"
+        return f"{subject} depends on {self.words.question(below[0].literal)}, {ending}"
 
     def _dead_end(self, gap: Gap) -> str:
         if gap.is_refuted:
             return self._because(Argument(complement(gap.literal)))
         if gap.clash is None:
             return self.teller.absence(gap.literal)
-        clash = self.words.condition(atom(gap.clash) if not gap.is_assumed else gap.clash)
-        fault = (
-            f"assume that nothing shows {clash}, and yet show it"
-            if gap.is_assumed
-            else f"give both {clash} and its opposite"
-        )
-        return f"the rules {self.words.topic(gap.literal)} contradict each other: they {fault}"
+        fault = f"both conclude and assume away {self.words.statement(gap.clash)}"
+        if not gap.is_assumed:
+            fault = f"conclude both {self.words.statement(atom(gap.clash))} and the opposite"
+        return f"the rules {self.words.topic(gap.literal, 'by which')} are at odds: they {fault}"
 
     def _fault(self, miss: Miss) -> str:
         """Why one instance of a rule does not apply, to follow a verb."""

@@ -163,7 +163,9 @@ def _lack(account: Account, lack: Lack) -> Iterator[Sentence]:
     for number, gap in enumerate(lack.gaps):
         indent = min(number, 1)
         yield Sentence(f"There is no argument for {gap.literal}{_cause(gap)}", indent)
-        yield from (Sentence(_miss(account, miss), indent + 1) for miss in gap.misses)
+        for miss in gap.misses:
+            yield Sentence(_miss(account, miss), indent + 1)
+            yield from (Sentence(str(step), indent + 2) for step in abridged(miss.steps, account.limit))
         if gap.more:
             yield Sentence(f"Not shown: {counted(gap.more, 'more rule')}.", indent + 1)
         for step in abridged(gap.steps, account.limit):

@@ -118,6 +118,7 @@ def _gap(program: Program, gap: Gap) -> Record:
             "lacks": list(map(str, miss.lacks)),
             "instead": list(map(str, miss.instead)),
             "denied_assumptions": list(map(str, miss.denied)),
+            "steps": list(map(_citation, miss.steps)),
             "exception": miss.exception and _citation(miss.exception),
         }
         for miss in gap.misses
