@@ -198,7 +198,8 @@ class _Finder:
                 continue
             # `S in [a, b]` is tried last, so that S is the case's own value and not one of the list's.
             condition = next_condition(self._program, [body[n] for n in goals if body[n][0] != IN])
-            condition = condition or next_condition(self._program, [body[n] for n in goals])
+            if condition is None and not lacks:
+                condition = next_condition(self._program, [body[n] for n in goals])
             if condition is None:
                 best = instance, sorted(lacks or goals)
                 continue

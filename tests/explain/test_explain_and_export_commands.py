@@ -29,6 +29,7 @@ def process(*words, **environment):
         (TINA, "a.mmd", "%%{init"),
         (TINA, "a.SVG", "<svg"),
         (TINA, "a.html", "<!DOCTYPE html>"),
+        (TINA, "a.htm", "<!DOCTYPE html>"),
         ((*TINA, "--format", "dot"), "a.svg", "digraph"),
         (("export", "example:birds"), "a.lp", "% The arguments"),
         (("export", "example:birds"), "a.apx", "arg(a1)."),
@@ -37,7 +38,7 @@ def process(*words, **environment):
     ],
 )
 def test_the_name_of_the_file_picks_the_format(command, name, start, tmp_path):
-    if start.startswith(("<svg", "<!")):
+    if start == "<svg":
         pytest.importorskip("pygraphviz")
     result = run(*command, "-o", tmp_path / name)
     assert (result.exit_code, result.output) == (0, "")
@@ -47,7 +48,7 @@ def test_the_name_of_the_file_picks_the_format(command, name, start, tmp_path):
 @pytest.mark.parametrize("format", ["text", "json", "dot", "mermaid", "svg", "html"])
 @pytest.mark.parametrize(("query", "words"), [("flys", "flies/1"), ("flies(bob)", "lacks bird(bob)")])
 def test_every_format_explains_an_answer_that_has_no_tree(format, query, words):
-    if format in ("svg", "html"):
+    if format == "svg":
         pytest.importorskip("pygraphviz")
     assert words in run("explain", "example:birds", query, "-f", format).stdout.replace("#47;", "/")
 
@@ -99,4 +100,4 @@ def test_a_terminal_gets_colour():
 def test_query_imports_none_of_this():
     imported = process("query", "example:birds", "flies(tina)", PYTHONPROFILEIMPORTTIME="1").stderr
     assert b"delpasp.agent" in imported
-    assert not any(name in imported for name in (b"delpasp.explain", b"engine.trees", b"networkx", b"pygraphviz"))
+    assert not any(name in imported for name in (b"delpasp.explain", b"jinja2", b"networkx", b"pygraphviz"))

@@ -90,7 +90,8 @@ def test_the_three_graph_formats_hold_every_defeat(program):
     assert Counter(arguments.values()) == Counter(oracle.arguments)
     kinds = {(a, b): kind for a in arguments for b in arguments if (kind := oracle.defeat(arguments[a], arguments[b]))}
     assert attacks == kinds.keys()
-    assert set(re.findall(r"^att\(a(\d+),a(\d+)\)\.$", export(agent.program, "apx"), re.M)) == attacks
+    lines = [*(f"arg(a{number})." for number in named), *(f"att(a{a},a{b})." for a, b in attacks)]
+    assert sorted(export(agent.program, "apx").splitlines()) == sorted(lines)
     graph = networkx.parse_graphml(export(agent.program, "graphml"))
     assert {(a[1:], b[1:]): kind for a, b, kind in graph.edges(data="kind")} == kinds
 
@@ -115,6 +116,23 @@ def test_constants_stay_text(text):
     control.add(export(agent.program, "apx", "p(X)"))
     control.ground()
     assert [str(atom.symbol) for atom in control.symbolic_atoms] == ["arg(a1)"]
+
+
+def test_a_local_variable_means_that_there_is_none():
+    text = "guest(jon). guest(al). u. owes(jon, bar) -< u. leaves(X) -< guest(X), not owes(X, _)."
+    program = delpasp.parse(text + " odd -< leaves(jon), owes(jon, bar).").program
+    graph = networkx.parse_graphml(export(program, "graphml", "leaves(X)"))
+    claims = dict(graph.nodes(data="claim"))
+    defeats = [(claims[a], claims[b], point) for a, b, point in graph.edges(data="point")]
+    assert defeats == [("owes(jon, bar)", "leaves(jon)", "not owes(jon, _)")]
+    assert answer_sets(export(program, "asp", "odd")) == []
+
+
+def test_aggregates_dates_and_lists_are_exported_as_they_are_written():
+    rule = 'p -< 2 = #count{X : d(X)}, d("2024-01-31"), 1 in [1, 2]'
+    program = delpasp.parse(f"d(2024-01-31). d(2024-02-01). {rule}.").program
+    assert answer_sets(export(program, "asp", "p")) == [("p", {rule})]
+    assert read_iccma(export(program, "iccma", "p")) == ({"1": parse_argument(f"p {{{rule}}}")}, set())
 
 
 def test_an_empty_program_has_no_arguments():

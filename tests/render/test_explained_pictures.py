@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,14 +16,6 @@ HOSTILE = ["<script>x=1</script>", 'a"b\\', "{x}|&amp;\\N", "\x1b[31m\x00\n\u202
 @pytest.fixture
 def graphviz():
     return pytest.importorskip("pygraphviz")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("there is no chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium).new_page()
 
 
 def hostile(text):
@@ -67,16 +58,7 @@ def test_constants_stay_text_in_every_format(text, graphviz):
     assert claim in re.sub(r"#(\d+);", lambda found: chr(int(found[1])), labels[1].replace("<br>", ""))
 
 
-@pytest.mark.parametrize("text", HOSTILE)
-def test_the_page_shows_constants_and_runs_nothing(text, graphviz, browser):
-    why, claim = hostile(text)
-    browser.set_content(why.to_html())
-    assert browser.inner_text("h1") == f"{claim}: UNDECIDED" == browser.title()
-    assert browser.locator("script, [src], [href]").count() == 0
-    assert browser.locator("svg").count() == 2
-
-
-def test_a_file_name_stays_text(tmp_path, graphviz):
+def test_a_file_name_stays_text(tmp_path):
     path = tmp_path / "<b>\x1b.delp"
     path.write_text("u. p -< u.")
     why = delpasp.load(path).query("p").explain()
@@ -100,10 +82,10 @@ _OVERLAPS = """() => {
 
 @pytest.mark.parametrize("result", [stocks, wide])
 @pytest.mark.parametrize("full", [False, True])
-def test_nothing_overlaps_or_leaves_its_frame(result, full, graphviz, browser):
-    browser.set_content(result().explain(full).to_svg())
-    assert browser.locator("g.node").count() >= 3
-    assert browser.evaluate(_OVERLAPS) == []
+def test_nothing_overlaps_or_leaves_its_frame(result, full, graphviz, visit):
+    tab = visit(f'<meta charset="utf-8">{result().explain(full).to_svg()}')
+    assert tab.locator("g.node").count() >= 3
+    assert tab.evaluate(_OVERLAPS) == []
 
 
 def test_blocking_has_two_arrowheads_and_marks_are_letters(graphviz):
@@ -140,20 +122,35 @@ def test_a_tree_as_text_and_json():
     }
 
 
-def test_notebooks_get_pictures(graphviz):
-    why = stocks().explain()
-    assert all("<svg" in shown._repr_html_() for shown in (stocks(), why, why.trees[0]))
-
-
-def test_without_the_extra_notebooks_get_text_and_pictures_say_what_to_install(monkeypatch):
+def test_only_svg_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     why, _ = hostile("<script>")
-    for shown in (why, why.trees[0]):
-        assert shown._repr_html_().startswith("<pre>") and "&lt;script&gt;" in shown._repr_html_()
-    for format in ("svg", "html"):
-        with pytest.raises(delpasp.DelpError, match=re.escape('pip install ".[draw]"')):
-            why.render(format)
-    assert why.to_dot().startswith("digraph")
+    for html in (why._repr_html_(), why.trees[0]._repr_html_()):
+        assert 'class="card U' in html and "&lt;script&gt;" in html and "<script" not in html
+    with pytest.raises(delpasp.DelpError, match=re.escape('pip install ".[draw]"')):
+        why.to_svg()
+    assert why.to_dot().startswith("digraph") and why.to_html().startswith("<!DOCTYPE html>")
+
+
+def crowd(objections, name="u"):
+    rules = (f"{name}{i}. ~p -< {name}{i}, not q{i}. q{i} -< {name}{i}." for i in range(objections))
+    return delpasp.parse(f"p -< true. {' '.join(rules)}")
+
+
+@pytest.mark.parametrize(("objections", "name"), [(300, "u"), (60, "a_" * 40), (60, "u" + "\U00020000" * 30)])
+def test_mermaid_stays_within_what_it_draws(objections, name):
+    tree = crowd(objections, name).tree("p {p -< true}")
+    text = tree.to_mermaid(limit=None, highlight={len(tree.graph) - 1})
+    assert 40_000 < len(text.encode("utf-16-le")) // 2 <= 50_000 and text.count("-->") <= 500
+    nodes, edges = re.findall(r"^  (t0_\d+)\[", text, re.M), re.findall(r"\| (t0_\d+)$", text, re.M)
+    assert set(edges) <= set(nodes) and f"class t0_{len(tree.graph) - 1} highlighted" in text
+    assert f"{len(tree.graph) - len(nodes)} nodes are left out" in text
+
+
+def test_the_root_of_a_wide_picture_is_at_its_left(graphviz):
+    svg = crowd(40).query("p").explain(limit=400).to_svg()
+    root = next(one for one in ElementTree.fromstring(svg).iter(f"{SVG}g") if one.get("data-node") == "0")
+    assert int(root.find(f"{SVG}rect").get("x")) < 400 < 5000 < int(ElementTree.fromstring(svg).get("width"))
 
 
 def test_the_picture_in_the_readme_is_the_products(graphviz):
