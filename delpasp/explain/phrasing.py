@@ -133,7 +133,7 @@ class Phrasing:
             return spell(term)
         if all(isinstance(one, str) and dates.kind(one) == "date" for one in term[1:]) and " minus " in words:
             words = "the number of days from {1} to {0}"
-        return words.format(*operands)
+        return re.sub(r"^(1 \w+)s ", r"\1 ", words.format(*operands))  # "1 month after", not "1 months after"
 
     def sentence(self, words: str) -> str:
         is_verbatim = any(words.startswith(one) and not words[len(one) :][:1].isalnum() for one in self._verbatim)

@@ -40,7 +40,7 @@ CONTRARY = "p(c) does not hold, by default. The closest rule to the contrary "
         (
             "day(f, 2024-01-31). p -< day(f, D), 2024-03-01 > add_months(D, 1).",
             "p holds, because the day of f is 2024-01-31 and 2024-03-01 is after 2024-02-29"
-            " (1 months after 2024-01-31).",
+            " (1 month after 2024-01-31).",
         ),
         (
             "cost(a, 5). cost(b, 7). p -< T = #sum{C, X : cost(X, C)}, T > 10.",
@@ -50,7 +50,10 @@ CONTRARY = "p(c) does not hold, by default. The closest rule to the contrary "
             "e(1). e(2). e(3). e(4). p -< #count{X : e(X)} > 3.",
             "p holds, because the number of facts, such as e(1), is 4, which is above 3.",
         ),
-        ("u. v. a: p -< u. b: ~p -< v, w. w. a > b.", "p holds, because u. This is so even though v and w."),
+        (
+            "u. v. a: p -< u. b: ~p -< v, 1 < 2. a > b.",
+            "p holds, because u. This is so even though v and 1 is below 2.",
+        ),
         (
             "u. v. w. p -< u. ~p -< u, v. p -< w.",
             "p holds, because u. There is an argument against p, as v, but a tie blocks it: w.",

@@ -137,7 +137,7 @@ def crowd(objections, name="u"):
     return delpasp.parse(f"p -< true. {' '.join(rules)}")
 
 
-@pytest.mark.parametrize(("objections", "name"), [(300, "u"), (60, "a_" * 40), (60, "u" + "\U00020000" * 30)])
+@pytest.mark.parametrize(("objections", "name"), [(300, "u"), (200, "a_" * 40), (200, "u" + "\U00020000" * 30)])
 def test_mermaid_stays_within_what_it_draws(objections, name):
     tree = crowd(objections, name).tree("p {p -< true}")
     text = tree.to_mermaid(limit=None, highlight={len(tree.graph) - 1})

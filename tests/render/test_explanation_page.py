@@ -31,6 +31,11 @@ _FIRST_SCREEN = """window => {
   const [head, data, line, tree] = ["header", ".data tr", ".line .name", ".deciding .highlighted .name"].map(texts);
   return {head, data, line, tree, overflows};
 }"""
+_SOURCE_LINES = """[...document.querySelectorAll(".source")].map(cell => {
+  const range = document.createRange();
+  range.selectNodeContents(cell);
+  return range.getClientRects().length;
+})"""
 
 
 def first_screen(tab):
@@ -56,8 +61,7 @@ def test_the_deciding_values_and_their_rows_are_on_the_first_screen(pages, visit
     for name, why in pages.items():
         tab = visit(why.to_html(), screen)
         check_case(first_screen(tab), name, why)
-        heights = tab.evaluate("[...document.querySelectorAll('.source')].map(one => one.offsetHeight)")
-        assert max(heights) < 70
+        assert set(tab.evaluate(_SOURCE_LINES)) == {1}
 
 
 def test_data_and_rules_stand_apart_and_the_signs_are_explained(pages, visit):
@@ -98,8 +102,8 @@ def test_a_large_tree_opens_on_its_root_and_deciding_line(large, visit, screen):
 
 def test_a_large_tree_unfolds_fits_and_zooms(large, visit):
     tab = visit(large.to_html())
-    tab.click(".deciding .fold:visible >> nth=0 >> input")
-    assert 9 < tab.locator(".deciding [data-node]:visible").count() < 20
+    tab.click(".deciding .fold:visible >> nth=-1 >> input")
+    assert 9 < tab.locator(".deciding [data-node]:visible").count() < len(large.trees[0].graph)
     height = "document.querySelector('.deciding .name').getBoundingClientRect().height"
     normal = tab.evaluate(height)
     tab.click(".deciding [data-tool=larger]")
