@@ -4,9 +4,10 @@ from typing import Any
 
 import click
 
-from delpasp.cli.options import Loader, bounded, json_option, program_options, refuse_to_overwrite, timeout_option
+from delpasp.cli.options import Loader, bounded, json_option, program_options, timeout_option
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.errors import ProgramError
+from delpasp.knowledge.outputs import check_output
 from delpasp.language.reader import read_query
 from delpasp.language.spelling import spell
 from delpasp.language.terms import is_ground
@@ -53,9 +54,9 @@ def explain(
     query = read_query(literal)
     if not is_ground(query):
         raise ProgramError(f"{spell(query)} has variables; explain one of the instances that `delpasp query` lists")
-    refuse_to_overwrite("-o", output, [program, *(location for _, location in options["facts"])])
     with bounded(timeout):
         agent = Loader(**options).agent(program)
+        check_output(output or "-", agent.program.files)
         why = explanation.explain(agent.program, agent.criteria, query, full=full, limit=limit)
         if output not in (None, "-"):
             why.save(output, format)

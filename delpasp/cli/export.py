@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from delpasp.cli.options import Loader, bounded, program_options, refuse_to_overwrite, timeout_option
+from delpasp.cli.options import Loader, bounded, program_options, timeout_option
 from delpasp.explain import exports
-from delpasp.knowledge.outputs import write_file
+from delpasp.knowledge.outputs import check_output, write_file
 
 _SUFFIXES = {".apx": "apx", ".af": "iccma", ".i23": "iccma", ".graphml": "graphml"}
 
@@ -43,10 +43,11 @@ def export(
     With a LITERAL, write only what bears on it. Dung's semantics on the graph is not DeLP's warrant.
     """
     format = format or _SUFFIXES.get(os.path.splitext(output or "")[1].lower(), "asp")
-    refuse_to_overwrite("-o", output, [program, *(location for _, location in options["facts"])])
     with bounded(timeout):
-        text = exports.export(Loader(**options).agent(program).program, format, literal, limit=limit)
-    if output is None or output == "-":
+        agent = Loader(**options).agent(program)
+        check_output(output or "-", agent.program.files)
+        text = exports.export(agent.program, format, literal, criteria=agent.criteria, limit=limit)
+    if output in (None, "-"):
         click.echo(text.encode(), nl=False)
     else:
-        write_file(output, text)
+        write_file(output, text, inputs=agent.program.files)

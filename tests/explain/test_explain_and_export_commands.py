@@ -6,6 +6,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from delpasp import DataError, load
 from delpasp.cli import delpasp
 
 TINA = ("explain", "example:birds", "flies(tina)")
@@ -51,6 +52,19 @@ def test_every_format_explains_an_answer_that_has_no_tree(format, query, words):
     if format == "svg":
         pytest.importorskip("pygraphviz")
     assert words in run("explain", "example:birds", query, "-f", format).stdout.replace("#47;", "/")
+
+
+@pytest.mark.parametrize("command", ["explain", "export"])
+@pytest.mark.parametrize("name", ["p.delp", "more.delp", "u.csv"])
+def test_no_input_is_overwritten(command, name, tmp_path):
+    files = {"p.delp": '#include "more.delp". #table u from "u.csv".', "more.delp": "p -< u(_).", "u.csv": "id\na\n"}
+    for file, text in files.items():
+        (tmp_path / file).write_text(text)
+    result = run(command, tmp_path / "p.delp", "p", "-o", tmp_path / name)
+    assert result.exit_code == 1 and name in result.stderr
+    with pytest.raises(DataError):
+        load(tmp_path / "p.delp").query("p").explain().save(tmp_path / name)
+    assert (tmp_path / name).read_text() == files[name]
 
 
 def test_the_criterion_applies():

@@ -246,7 +246,7 @@ def test_so_it_is_for_policies_with_thresholds_sums_and_a_default(rules, facts, 
         *(f"r{n} > base" for n, rule in enumerate(rules) if rule[0] == "p"),
     ] * has_default
     record = check_reason(delpasp.parse(".\n".join(lines) + "."), "p(c)", {*facts, "case(c)"})
-    said = re.findall(r"the (age|debt) of c is (\d)", record["reason"])
+    said = re.findall(r"(?<!shows that )the (age|debt) of c is (\d)", record["reason"])
     assert {f"{name}(c, {value})" for name, value in said} <= {one["text"] for one in record["reason_cites"]["facts"]}
     for left, words, right in re.findall(
         r"(\d), which is (not above|at most|at least|above|below) (\d)", record["reason"]

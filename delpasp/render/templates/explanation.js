@@ -14,10 +14,13 @@ for (const figure of document.querySelectorAll("figure")) {
     pane.scrollLeft = (pane.scrollWidth - pane.clientWidth) / 2;
   }
 
+  // Lines keep their width of one pixel at any scale, so the first guess can be too large.
   function fitWhole() {
-    zoomTo(1);
-    const size = canvas.getBoundingClientRect();
-    zoomTo(Math.min(1, pane.clientWidth / size.width, pane.clientHeight / size.height), true);
+    zoomTo(1, true);
+    for (let tries = 0; tries < 8; tries++) {
+      const share = Math.min(pane.clientWidth / pane.scrollWidth, pane.clientHeight / pane.scrollHeight);
+      if (share < 1) zoomTo(scale * share * 0.98, true);
+    }
   }
 
   const refit = () => fit.getAttribute("aria-pressed") === "true" ? fitWhole() : zoomTo(scale);
