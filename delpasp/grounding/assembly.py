@@ -94,8 +94,7 @@ def prepare(program: Program) -> None:
     """Read the facts and build the indexes that will be needed, so that the first query or session does not have to."""
     if program.outline.schematic:
         Grounder(program).build_indexes()
-    for name in program.text.names_with_many_facts():
-        program.predicate(name)
+    program.text.read_large_predicates()
     for name, arity in program.settings.declared("personal"):
         for block in (*program.predicate(name).blocks, *program.predicate(f"~{name}").blocks):
             for place in range(1, arity + 1) if arity > 1 or block.table else ():

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import chain
 
 from delpasp.errors import Notice
-from delpasp.knowledge.facts import Block
 from delpasp.knowledge.lessons import Lesson, lessons_in
 from delpasp.knowledge.predicate import NOTHING, Predicate
-from delpasp.language.bulk import Shelf
+from delpasp.knowledge.text_facts import plain_block, read_whole
+from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import AgentName, Directive, Drop, Include, Prefer, Statement
 from delpasp.language.source import Span
@@ -27,9 +27,9 @@ class ProgramFile:
     """The statements of one file, or of a text that came from no file."""
 
     def __init__(
-        self, shelf: Shelf, statements: Iterable[tuple[Statement, Span]], path: str | None, folder: str | None
+        self, plain: PlainStatements, statements: Iterable[tuple[Statement, Span]], path: str | None, folder: str | None
     ) -> None:
-        self.shelf, self.source = shelf, shelf.source
+        self.plain, self.source = plain, plain.source
         self.path = path
         """Its real path."""
         self.folder = folder
@@ -54,27 +54,27 @@ class ProgramFile:
                     self._dropped_clauses.setdefault(dropped.head[0], []).append(dropped)
 
     def names(self) -> Iterator[str]:
-        return chain(self.shelf.facts, self.shelf.rules, self.parsed, self._dropped_clauses)
+        return chain(self.plain.facts, self.plain.rules, self.parsed, self._dropped_clauses)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.shelf.rules or name in self.shelf.facts or name in self.parsed
+        return name in self.plain.rules or name in self.plain.facts or name in self.parsed
 
     def read(self, name: str, earlier: Predicate) -> Predicate:
         """A predicate of the files that were read before, with what this one says about it."""
         for clause in self._dropped_clauses.get(name, ()):
             earlier = earlier.without(clause)
-        rules = self.shelf.read_rules(name) if name in self.shelf.rules else []
+        rules = self.plain.read_rules(name) if name in self.plain.rules else []
         if earlier is NOTHING:
             predicate = Predicate()
             predicate.set_rules(rules)
         else:
             predicate = earlier.with_clauses(rules)
-        if name in self.shelf.facts:
-            predicate = predicate.with_block(Block(self.shelf.read_facts(name)))
+        if name in self.plain.facts:
+            predicate = predicate.with_block(plain_block(self.plain, name))
         return predicate.with_clauses(self.parsed[name]) if name in self.parsed else predicate
 
     def spans_of_fact(self, fact: Lit) -> list[Span]:
-        return [*self.shelf.find_fact(fact), *self._parsed_facts.get(fact, ())]
+        return [*self.plain.find_fact(fact), *self._parsed_facts.get(fact, ())]
 
     @cached_property
     def _parsed_facts(self) -> dict[Lit, list[Span]]:
@@ -129,21 +129,27 @@ class ProgramText:
         return chain.from_iterable(file.names() for file in self.files)
 
     def names_with_facts(self) -> Iterator[str]:
-        return chain.from_iterable(chain(file.shelf.facts, file.parsed) for file in self.files)
+        return chain.from_iterable(chain(file.plain.facts, file.parsed) for file in self.files)
 
-    def names_with_many_facts(self) -> Iterator[str]:
-        return (name for file in self.files for name, runs in file.shelf.facts.items() if len(runs) > 1)
+    def negated_names_with_facts(self) -> Iterator[str]:
+        """Unlike `names_with_facts`, this makes no pass over the text if there are none."""
+        return chain.from_iterable(chain(file.plain.facts.negated(), file.parsed) for file in self.files)
+
+    def read_large_predicates(self) -> None:
+        for name in [name for file in self.files for name, runs in file.plain.facts.items() if len(runs) > 1]:
+            for block in self.predicate(name).blocks:
+                read_whole(block)
 
     def names_with_rules(self) -> Iterator[str]:
-        return chain.from_iterable(chain(file.shelf.rules, file.parsed) for file in self.files)
+        return chain.from_iterable(chain(file.plain.rules, file.parsed) for file in self.files)
 
     def names_to_outline(self) -> Iterator[str]:
         """Those that may head a strict rule, or a rule that needs grounding."""
-        return chain.from_iterable(chain(file.parsed, file.shelf.strict) for file in self.files)
+        return chain.from_iterable(chain(file.parsed, file.plain.strict) for file in self.files)
 
     def assumed(self) -> Iterator[str]:
         """The names under `not` in the other rules."""
-        return chain.from_iterable(file.shelf.assumed for file in self.files)
+        return chain.from_iterable(file.plain.assumed for file in self.files)
 
     def predicate(self, name: str) -> Predicate:
         predicate = self._read.get(name)

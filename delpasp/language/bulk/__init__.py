@@ -4,5 +4,3 @@
 `statements` and `facts` read a run only when a query needs it, with `literals`. `rules` reads what has labels or
 variables.
 """
-
-from delpasp.language.bulk.statements import PlainStatements as Shelf  # noqa: F401 (OLD name)

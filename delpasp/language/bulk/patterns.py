@@ -47,12 +47,14 @@ class Features(NamedTuple):
     def of(cls, text: str) -> Features:
         capitals = None if text.isascii() else "".join(filter(str.isupper, beyond_ascii(text)))
         quotes = "".join(quote for quote in "\"'" if quote in text)
-        return cls(capitals, quotes, "%" in text or "/" in text, len(text) >= LONG, has_not="not " in text)
+        is_long = len(text) >= LONG  # Searching a long text for a word is slow, so its `not` is left to `wider`.
+        return cls(capitals, quotes, "%" in text or "/" in text, is_long, has_not=not is_long and "not " in text)
 
-    def wider(self) -> list[Features]:
-        """What to try when statements turn out not to match, the quickest first."""
-        values, deep = self._replace(has_values=True), self._replace(depth=DEEPEST)
-        return [values, deep, deep._replace(has_values=True)] if self.is_long else []
+    def wider(self, statement: str) -> list[Features]:
+        """What to try on a statement that does not match, the quickest first."""
+        least = self._replace(has_not=self.has_not or "not " in statement)
+        values, deep = least._replace(has_values=True), least._replace(depth=DEEPEST)
+        return [least, values, deep, deep._replace(has_values=True)] if self.is_long else []
 
     def compiled(self, pattern: str) -> re.Pattern[str]:
         return re.compile(pattern, re.ASCII if self.capitals is None else 0)
@@ -135,7 +137,7 @@ def rule(features: Features) -> re.Pattern[str]:
 
     The groups are a priority's two labels, and a clause's label, name, arguments, arrow and body.
     """
-    features = features._replace(is_long=False, has_values=False, has_variables=True)
+    features = features._replace(is_long=False, has_not=True, has_values=False, has_variables=True)
     label = rf"(?!~){features.name()}"
     clause = rf"({features.name()})({features.arguments()}|)\s*+(?:\.|({features.arrows()[1]})({features.body()}))"
     return features.compiled(rf"({label})\s*+>\s*+({label})\s*+\.|(?:({label})\s*+:\s*+|){clause}")

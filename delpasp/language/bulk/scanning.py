@@ -45,7 +45,11 @@ class Heads(NamedTuple):
 
 
 def stencil(text: str) -> str:
-    return text.encode("utf-8", "surrogatepass").translate(_ZEROS).decode("utf-8", "surrogatepass")
+    return _zeroed(text).decode("utf-8", "surrogatepass")
+
+
+def _zeroed(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass").translate(_ZEROS)
 
 
 def check(text: str, features: Features) -> tuple[int, Heads]:
@@ -76,7 +80,7 @@ class Scan:
         """Sort all the statements, unless it turns out that the patterns need more features."""
         self.runs: dict[Run, Heads] = {}
         self.others: list[Span] = []
-        self._stencils: dict[str, tuple[int, Heads] | None] = {}
+        self._stencils: dict[bytes, tuple[int, Heads] | None] = {}
         text, features = self.source.text, self.features
         next_statement, first_plain = re.compile(STATEMENT).match, patterns.checker(features).match
         end, next_try = 0, 0 if features.is_long else len(text)
@@ -94,29 +98,30 @@ class Scan:
                 continue
             self.others.append(Span(self.source, start, end))
             if len(self.others) % _PATIENCE == 0 and end - start <= RUN_LENGTH:
-                for wider in features.wider():
+                for wider in features.wider(statement[1]):
                     if (first := patterns.checker(wider).match(text, start, end)) and first[1]:
                         return wider
         return None
 
     def _check_lines(self, window: str) -> tuple[int, Heads] | None:
         """What `check` gives for the window's whole lines, if they have few stencils and each is plain by itself."""
-        *lines, partial = stencil(window).split("\n")
+        lines = _zeroed(window).split(b"\n")
+        lines.pop()
         distinct = dict.fromkeys(lines)
-        new = distinct.keys() - self._stencils.keys()
+        new = [line for line in distinct if line not in self._stencils]
         if not lines or len(new) * _REPEATS > len(lines):
             return None
         for line in new:
-            checked = check(line, self.features)
-            self._stencils[line] = checked if patterns.gap(self.features).fullmatch(line, checked[0]) else None
+            checked = check(text := line.decode("utf-8", "surrogatepass"), self.features)
+            self._stencils[line] = checked if patterns.gap(self.features).fullmatch(text, checked[0]) else None
         pairs: dict[tuple[str, str | None], None] = {}
         for line in distinct:
             if (known := self._stencils[line]) is None:
                 return None
             pairs.update(dict.fromkeys(zip(known[1].names, known[1].arrows, strict=True)))
         names, arrows = zip(*pairs, strict=True)
-        start, known = len(window) - len(partial), None
+        start, known = window.rfind("\n") + 1, None
         while not known or not known[0]:  # The run ends with its last statement, and not with a comment.
-            start -= len(lines[-1]) + 1
+            start = window.rfind("\n", 0, start - 1) + 1
             known = self._stencils[lines.pop()]
         return start + known[0], Heads(names, arrows, "0" in "".join(names))
