@@ -25,6 +25,8 @@ Goal = tuple[Any, ...]
 Mode = tuple[bool, ...]
 """Which places of a goal are known. The first is the name."""
 
+_KEY_TO_VALUE = (True, True, False)
+"""The mode of `score(ann, S)`. Most goals on a wide file have it, so it has a short path."""
 _FEW = 8
 """Looking through this many rows costs about as much as one step of grounding, so they need no index of their own."""
 
@@ -60,9 +62,9 @@ class Block:
         """How many rows there are, and how many different keys they have."""
         return self.size, len(self._index(mode)[1])
 
-    def index(self, mode: Mode) -> tuple[None, range]:
+    def index(self, mode: Mode) -> None:
         """Get ready for goals of this mode."""
-        return None, range(self.branching(mode)[1])
+        self.branching(mode)
 
     def _index(self, mode: Mode) -> tuple[Callable[[Goal], Any], dict[Any, Any]]:
         """How to take the key from a goal, and each key's row or list of rows."""
@@ -101,9 +103,11 @@ class TableFacts(Mapping[Lit, int]):
         self.table = table
         self._joint: dict[Mode, Positions] = {}
         self._wide: dict[Goal, list[Lit]] = {}
+        self._latest: Lit | None = None
+        """The fact that was made last, which the grounder is likely to ask about next."""
 
     def __contains__(self, fact: Any) -> bool:
-        return self._first(fact) is not None
+        return fact == self._latest or self._first(fact) is not None
 
     def __getitem__(self, fact: Lit) -> int:
         if (position := self._first(fact)) is None:
@@ -141,6 +145,11 @@ class TableFacts(Mapping[Lit, int]):
         columns = self.table.columns
         if len(goal) != len(columns) + 1:
             return ()
+        if mode == _KEY_TO_VALUE and type(only := columns[0].positions.get(goal[1])) is int:
+            if (value := columns[1].cell(only)) is None:
+                return ()
+            self._latest = latest = self.name, goal[1], value
+            return [latest]
         if True not in mode[1:]:
             return self._all
         positions = self._candidates(goal, mode)
@@ -149,12 +158,13 @@ class TableFacts(Mapping[Lit, int]):
         facts = []
         for position in positions:
             fact = [self.name]
-            for column, wanted in zip(columns, goal[1:], strict=True):
-                term = column.cell(position)
+            for place, column in enumerate(columns, 1):
+                term, wanted = column.cell(position), goal[place]
                 if term is None or (wanted is not None and term != wanted):
                     break
                 fact.append(term)
             else:
+                self._latest = tuple(fact)
                 facts.append(tuple(fact))
         if len(facts) > 1:
             facts = list(dict.fromkeys(facts))

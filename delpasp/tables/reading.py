@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from delpasp.errors import DataError, Notice, Place, printable
 from delpasp.language.directives import TableColumn
@@ -119,24 +119,3 @@ def _about_gaps(table: Table, columns: Iterable[Column]) -> Iterator[Notice]:
             effect = "gives no fact" if len(gaps) == 1 else "give no fact; this is the first"
             message = f"{rows} an empty cell in column `{printable(column.name)}` and {effect}"
             yield Notice(message, Place(table.name, table.numbers[gaps[0]]))
-
-
-class Loaded(NamedTuple):
-    name: str
-    block: Any
-    notices: list[Notice]
-
-
-def from_rows(predicate: str, rows: Iterable[Any]) -> Loaded:
-    from delpasp.knowledge.facts import block_of
-
-    table = python_table(name := predicate_name(predicate), rows)
-    return Loaded(name, block_of(name, table), table.notices)
-
-
-def from_file(predicate: str, location: str, header: bool = True, encoding: str | None = None) -> Loaded:
-    from delpasp.knowledge.facts import block_of
-
-    name = predicate_name(predicate)
-    [table] = read_tables([Location.parse(location, header=header, encoding=encoding)])
-    return Loaded(name, block_of(name, table), table.notices)

@@ -41,6 +41,8 @@ class SeriesColumn(Column):
         super().__init__(name, ())
         self.series = series.rechunk()
         self.type = "text" if series.dtype == pl.String else "number"
+        self._stored = self.series.to_physical()
+        self._unit = 10**series.dtype.scale if isinstance(series.dtype, pl.Decimal) else None
         self._credit = len(series) // _BULK
         self._spellings: dict[str, list[str]] = {}
         self._firsts: dict[str, int | None] = {}
@@ -56,8 +58,8 @@ class SeriesColumn(Column):
         if self._terms or self._credit <= 0:
             return (self._terms or self.terms())[position]
         self._credit -= 1
-        value = self.series.item(position)
-        return value if value is None or isinstance(value, str | int) else ratio(*value.as_integer_ratio())
+        value = self._stored.item(position)
+        return ratio(value, self._unit) if value and self._unit else value
 
     def values(self) -> Iterator[Term]:
         yield from self._head
@@ -93,8 +95,10 @@ class SeriesColumn(Column):
         return self._distinct.str.strip_chars().str.to_lowercase()
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("series", "type", "_credit", "_spellings", "_firsts")
-        return super().__getstate__() | {"_terms": ()} | {name: getattr(self, name) for name in kept}
+        return {name: getattr(self, name) for name in ("_found", "_spellings", "_firsts", "is_open")}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SeriesColumn, (self.name, self.series), self.__getstate__()
 
 
 def _terms(series: pl.Series) -> list[Term]:
