@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,35 +17,72 @@ from typing import Any
 
 from delpasp.agent import Agent
 from delpasp.engine.dispute import Answer
-from delpasp.errors import LimitError, ProgramError
+from delpasp.errors import ProgramError, expect
+from delpasp.knowledge.program import Program, signature
+from delpasp.knowledge.secrets import Signature
 from delpasp.language.clauses import Clause
+from delpasp.language.directives import Criteria, Guard, Priority, Statement, write
 from delpasp.language.reader import read_statements
 from delpasp.language.source import Source
 from delpasp.language.spelling import spell
-from delpasp.language.terms import Lit
-from delpasp.limits import MAX_STEPS, within_time
-from delpasp.queries import ground_literal
+from delpasp.language.terms import Lit, is_ground
+from delpasp.limits import within_time
+from delpasp.queries import as_literal
+from delpasp.session import driver
+from delpasp.session.cases import Cases
+from delpasp.session.client.learning import differences
+from delpasp.session.contents import read_signature, texts
 from delpasp.session.expert import Expert
-from delpasp.session.messages import Adviser, Clauses, Topic, texts
-from delpasp.session.moves import Strategy
-from delpasp.session.state import State, Status, Step
+from delpasp.session.expert.moves import Strategy
+from delpasp.session.messages import Adviser, Clauses, MessageError, Topic
+from delpasp.session.rulebook import Rulebook
+from delpasp.session.state import LEARNING, UNKNOWN_FACTS, Approach, Change, State, Status
+from delpasp.session.steps import Step, lasting_change
 from delpasp.session.transcript import Transcript, session_record
-from delpasp.session.transitions import Policy, Rules
+
+Queries = str | Lit | Iterable[str | Lit]
 
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
     status: Status
-    answer: Answer
-    """The client's, at the end."""
+    answer: Answer | None
+    """The client's, at the end. None if the session was about many literals."""
     steps: tuple[Step, ...]
     client: Agent
     """A new agent: what the client has become, or without agreement what it was."""
     start: State
+    has_agreement: bool
+    """Whether there is a client to save. Of many cases, some may be agreed though another fails."""
+    cases: Mapping[str, Status]
+    """The outcome for each literal that was not skipped."""
+    skipped: int
+    differences: list[str] | None
+    """What can still make the two differ on other cases, or None if no rules were learned."""
+
+    @cached_property
+    def change(self) -> Change:
+        """All that the client has gained and lost."""
+        return lasting_change(self.steps)
+
+    @property
+    def overturned(self) -> list[str]:
+        """The literals of the agreements with other experts that hold no longer."""
+        return list(dict.fromkeys(spell(agreed.literal) for agreed in self.change.overturned))
+
+    @property
+    def unknown_facts(self) -> list[str]:
+        """The client's facts that the expert did not know, and was told."""
+        ends = (step.state for step in self.steps if step.state.status)
+        return list(dict.fromkeys(fact for state in ends for fact in state.unknown_facts))
 
     @cached_property
     def transcript(self) -> Transcript:
-        return Transcript(session_record(self.start.topic, self.steps, self.status.value, self.answer.value))
+        ending: dict[str, Any] = {"outcome": self.status.value, "answer": self.answer and self.answer.value}
+        if self.answer is None:
+            ending |= {"cases": {query: status.value for query, status in self.cases.items()}, "skipped": self.skipped}
+        ending |= {name: getattr(self, name) for name in ("unknown_facts", "overturned", "differences")}
+        return Transcript(session_record(self.start, self.steps, ending))
 
     @property
     def summary(self) -> dict[str, int]:
@@ -69,19 +106,24 @@ class Outcome:
 class Session:
     """An iterator over the transitions of one session. Neither agent is changed.
 
-    `expert` is an agent, a URL, or anything that replies to questions. `known` describes the client to `informed`.
+    `expert` is an agent, a URL, or anything that replies to questions. `query` is a literal, which may have variables,
+    or a list of them. `known` describes the client to `informed`.
     """
 
     def __init__(
         self,
         client: Agent,
         expert: Agent | Adviser | str,
-        query: str | Lit,
+        query: Queries,
         *,
         strategy: str | Strategy | None = None,
         known: Agent | str | None = None,
         context: str | Source | Agent = "",
-        policy: Policy | None = None,
+        policy: driver.Policy | None = None,
+        unknown_facts: str = "stop",
+        personal: str | Iterable[str] = (),
+        learn: str = "instances",
+        expert_name: str | None = None,
         timeout: float | None = None,
     ) -> None:
         if not (isinstance(client, Agent) and (isinstance(expert, Agent | str) or hasattr(expert, "reply"))):
@@ -91,42 +133,64 @@ class Session:
         name = "informed" if strategy is None and known is not None else strategy
         if not isinstance(name, str | None) and not isinstance(expert, Agent):
             raise ProgramError("a strategy of your own needs a local expert; give a remote one a strategy's name")
-        description = known.to_text(tables=True) if isinstance(known, Agent) else known
-        topic = Topic(
-            spell(ground_literal(query)), _clauses(context), name if isinstance(name, str) else None, description
-        )
-        self.start = self.state = State.initial(client, topic)
-        self.steps: list[Step] = []
+        expect(known, Agent | str | None, "an agent or a program's text for known=")
+        expect(expert_name, str | None, "a name for expert_name=")
+        if expert_name is not None and not expert_name.strip():
+            raise ProgramError("the expert's name is empty")
         self._expert = Expert(expert, None if isinstance(name, str) else name) if isinstance(expert, Agent) else expert
+        approach = Approach(
+            _choice("unknown_facts", unknown_facts, UNKNOWN_FACTS),
+            _choice("learn", learn, LEARNING),
+            tuple(dict.fromkeys([*client.program.settings.declared("personal"), *_personal(personal)])),
+            expert_name,
+            _name_of(self._expert),
+        )
+        literals, is_single = _literals(query)
+        topic = Topic(
+            spell(literals[0]),
+            _clauses(context),
+            name if isinstance(name, str) else None,
+            "".join(f"{write(one)}\n" for one in _statements(known.program)) if isinstance(known, Agent) else known,
+            names_unknown=unknown_facts != "overrule",
+        )
+        self.start = self.state = State.initial(client, topic, approach)
+        self.steps: list[Step] = []
+        self._cases = None if is_single else Cases(self.start, literals)
+        self._outcome: Outcome | None = None
         self._steps = within_time(self._run(policy), timeout)
 
-    def _run(self, policy: Policy | None) -> Iterator[Step]:
+    def _run(self, policy: driver.Policy | None) -> Iterator[Step]:
         with connect(self._expert) as expert:
-            rules = Rules(expert, policy)
-            while self.state.status is None:
-                if len(self.steps) >= MAX_STEPS:
-                    raise LimitError(f"the session has taken {MAX_STEPS:,} steps, which is the limit")
-                step = rules.step(self.state)
-                if step.state.view is not self.state.view:
-                    self.state.view.release()
+            for step in self._cases.run(expert, policy) if self._cases else driver.run(self.start, expert, policy):
                 self.state = step.state
                 self.steps.append(step)
-                if step.state.status:
+                if step.state.status and not self._cases:
                     self._outcome = self._conclude(step.state.status)
                 yield step
+        if cases := self._cases:
+            self._outcome = Outcome(
+                cases.status,
+                None,
+                tuple(self.steps),
+                cases.client.copy() if cases.has_agreement else self.start.client,
+                self.start,
+                cases.has_agreement,
+                cases.outcomes,
+                cases.skipped,
+                _differences(cases.client, cases.rulebooks),
+            )
 
     def _conclude(self, status: Status) -> Outcome:
-        self.state.view.release()
-        query = self.start.topic.query
-        if status is Status.AGREED:
-            client, answer = (
-                self.state.client,
-                Answer.YES if str(self.state.received[0][0].claim) == query else Answer.NO,
-            )
+        state, query, is_agreed = self.state, self.start.view.query, status is Status.AGREED
+        if is_agreed:
+            client, answer = state.client, Answer.YES if state.claims[state.subject] == query else Answer.NO
         else:
             client = self.start.client
-            answer = client.query(query).answer
-        return Outcome(status, answer, tuple(self.steps), client, self.start)
+            answer = client.finding(query).answer
+        left = _differences(client, {signature(query): state.rulebook} if is_agreed and state.rulebook else {})
+        return Outcome(
+            status, answer, tuple(self.steps), client, self.start, is_agreed, {spell(query): status}, 0, left
+        )
 
     def __iter__(self) -> Session:
         return self
@@ -139,12 +203,17 @@ class Session:
         """How the session ends. Any steps that remain are taken first."""
         for _ in self:
             pass
-        if self.state.status is None:
+        if self._outcome is None:
             raise ProgramError("this session was ended by an error; start another")
         return self._outcome
 
     def _repr_html_(self) -> str:
         return self.outcome._repr_html_()
+
+
+def consult(client: Agent, expert: Agent | Adviser | str, query: Queries, **options: Any) -> Outcome:
+    """Run a whole session. It takes the options of `Session`."""
+    return Session(client, expert, query, **options).outcome
 
 
 def connect(expert: Adviser | str) -> AbstractContextManager[Adviser]:
@@ -155,17 +224,67 @@ def connect(expert: Adviser | str) -> AbstractContextManager[Adviser]:
     return RemoteExpert(expert)
 
 
+def _name_of(expert: Adviser | str) -> str:
+    if not isinstance(expert, str):
+        return getattr(expert, "name", "expert")
+    from urllib.parse import urlsplit
+
+    try:
+        return urlsplit(expert).hostname or "expert"
+    except ValueError:  # Connecting will say what is wrong with it.
+        return "expert"
+
+
+def _differences(client: Agent, books: Mapping[Signature, Rulebook]) -> list[str] | None:
+    found = (one for predicate, book in books.items() for one in differences(client, predicate, book))
+    return list(dict.fromkeys(found)) if books else None
+
+
+def _choice(option: str, value: str, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise ProgramError(f"{option}= cannot be {value!r:.60}; choose from {', '.join(choices)}")
+    return value
+
+
+def _personal(predicates: str | Iterable[str]) -> Iterator[Signature]:
+    expect(predicates, Iterable, 'predicates such as "allergic/1" for personal=')
+    for some in [predicates] if isinstance(predicates, str) else predicates:
+        expect(some, str, 'a predicate such as "allergic/1"')
+        try:
+            yield from map(read_signature, some.replace(",", " ").split())
+        except MessageError as error:
+            raise ProgramError(error.message) from None
+
+
+def _literals(query: Queries) -> tuple[list[Lit], bool]:
+    """The literals, and whether they were given as a single ground one."""
+    if isinstance(query, str | tuple) or not isinstance(query, Iterable):
+        literal = as_literal(query)
+        return [literal], is_ground(literal)
+    if literals := list(dict.fromkeys(map(as_literal, query))):
+        return literals, False
+    raise ProgramError("there is no literal to consult about")
+
+
+def _statements(program: Program) -> Iterator[Statement]:
+    """What bears on its answers, with included files and tables written out, since a message names no file."""
+    for predicate in program.predicates():
+        yield from (Clause(fact) for fact in predicate.stored_facts() if predicate.has(fact))
+        yield from predicate.rules()
+        yield from (one for one in predicate.exemptions if not one.clause.is_ground_fact)
+    yield from program.preferences
+    yield from (one for kind in (Priority, Criteria, Guard) for one in program.settings.of_kind(kind))
+
+
 def _clauses(context: str | Source | Agent) -> Clauses:
+    expect(context, str | Source | Agent, "facts and rules as text, or an agent, for context=")
     if isinstance(context, Agent):
-        context = context.to_text(tables=True)
+        statements = [(statement, None) for statement in _statements(context.program)]
+    else:
+        statements = read_statements(context if isinstance(context, Source) else Source(context, "<context>"))
     clauses = []
-    for statement, span in read_statements(context if isinstance(context, Source) else Source(context, "<context>")):
+    for statement, span in statements:
         if not isinstance(statement, Clause):
-            raise ProgramError("a context holds only facts and rules; remove this", span.place)
+            raise ProgramError(f"a context holds only facts and rules; remove `{statement}`", span and span.place)
         clauses.append(statement)
     return texts(clauses)
-
-
-def consult(client: Agent, expert: Agent | Adviser | str, query: str | Lit, **options: Any) -> Outcome:
-    """Run a whole session. It takes the options of `Session`."""
-    return Session(client, expert, query, **options).outcome

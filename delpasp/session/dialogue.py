@@ -19,13 +19,23 @@ TITLES = {
     "t7": "A question is no longer needed",
     "t8": "The expert corrects the client",
     "t9": "The client refuses a change",
+    "t10": "The client tells the personal facts that bear on the query",
+    "t11": "The expert is told facts that it did not know, and the session starts again",
+    "t12": "The client learns the expert's rules",
+    "t13": "An earlier agreement is undone, so the client asks about it again",
+    "t14": "The client finds the cases on which the two differ",
 }
-_DECLINED = {"no-opinion": "The expert has no opinion", "withheld": "The expert withholds its reply"}
+_DECLINED = {
+    "no-opinion": "The expert has no opinion",
+    "withheld": "The expert withholds its reply",
+    "needs-context": "With those facts, the expert answers otherwise",
+}
 _ENDINGS = {
     "agreed": "Agreed. The client now answers",
     "no-opinion": "No opinion. The client is unchanged, and answers",
     "rejected": "Rejected. The client is unchanged, and answers",
     "withheld": "Withheld. The client is unchanged, and answers",
+    "needs-context": "More context is needed. The client is unchanged, and answers",
 }
 _ORDERS = {"grt": "The first is stronger.", "les": "The second is stronger.", "unr": "Neither is stronger."}
 _DENIERS = {"t3": "objection", "t7": "dropped"}
@@ -82,6 +92,23 @@ def _speech(message: Record, asked: Record) -> Speech:
                 {True: "I hold", False: "I do not hold", None: "I will not say:"}[held] for held in message["held"]
             )
             return Speech("Of those:", [f"{word} {one}" for word, one in zip(words, asked["clauses"], strict=False)])
+        case "unknown-facts":
+            return Speech("I did not know", message["facts"])
+        case "goals-question":
+            return Speech(f"For {message['query']}, what do you look up of {', '.join(message['predicates'])}?")
+        case "goals":
+            return Speech("I look up" if message["goals"] else "Nothing.", message["goals"])
+        case "rules-question":
+            return Speech(f"Which of your rules bear on {message['query']}?")
+        case "rules":
+            statements = [text.removesuffix(".") for text in (*message["rules"], *message["directives"])]
+            return Speech("These do" if statements else "None that I can send.", statements)
+        case "answers-question" if message["literals"]:
+            return Speech("Which of these do you decide?", message["literals"])
+        case "answers-question":
+            return Speech(f"Which {'more ' * bool(message['start'])}instances of {message['query']} do you decide?")
+        case "answers":
+            return Speech("I warrant" if message["warranted"] else "None.", message["warranted"])
         case "no-opinion":
             return Speech("I warrant neither that nor its opposite.")
         case _:
@@ -91,7 +118,11 @@ def _speech(message: Record, asked: Record) -> Speech:
 def speeches(step: Record) -> Iterator[tuple[str, Speech]]:
     """Who says what."""
     messages = step["messages"]
-    return ((message["from"], _speech(message, messages[n - 1])) for n, message in enumerate(messages))
+    yield from ((one["from"], _speech(one, messages[n - 1])) for n, one in enumerate(messages[: 2 * SHOWN]))
+    if len(messages) > 2 * SHOWN:
+        yield "client", Speech(f"And {len(messages) // 2 - SHOWN:,} more questions, which --json lists.")
+    if step.get("told"):
+        yield "client", Speech("Take these as context", step["told"])
 
 
 def objections(step: Record) -> tuple[str, list[str]]:
@@ -102,8 +133,10 @@ def objections(step: Record) -> tuple[str, list[str]]:
 
 def changes(step: Record) -> list[tuple[str, list[str]]]:
     """What the client gains and what it loses, each with its verb."""
-    gains, loses = ("would gain", "would lose") if step["rule"] == "t9" else ("gains", "loses")
-    return [(gains, [*step["added"], *step["preferences"]]), (loses, step["withdrawn"])]
+    gained = [*step["added"], *step.get("directives", ()), *step["preferences"], *step.get("restored", ())]
+    lost = [*step["withdrawn"], *step.get("overturned", ()), *step.get("needless", ())]
+    verbs = {"t9": ("would gain", "would lose"), "t2": ("restores", "drops")}.get(step["rule"], ("gains", "loses"))
+    return list(zip(verbs, (gained, lost), strict=True))
 
 
 def _block(label: str, lines: Iterable[str]) -> Iterator[str]:
@@ -116,11 +149,14 @@ def title(step: Record) -> str:
         return "The client cannot ask without revealing something private"
     last = step["messages"][-1] if step["messages"] else {}
     is_withheld = None in last.get("held", ()) and not (step["withdrawn"] or step["rule"] == "t9")
-    return _DECLINED.get("withheld" if is_withheld else last.get("kind", ""), TITLES[step["rule"]])
+    if step["rule"] == "t13" and "outcome" not in step:
+        return TITLES["t13"]
+    ending = step.get("outcome") or ("withheld" if is_withheld else last.get("kind", ""))
+    return _DECLINED.get(ending, TITLES[step["rule"]])
 
 
 def narrate(step: Record) -> str:
-    lines = [f"{step['rule']}  {title(step)}"]
+    lines = [f"{step['rule']:<3} {title(step)}"]
     for speaker, speech in speeches(step):
         lines += _block(f"{speaker}:", [speech.words, *_listed(speech.clauses), *_listed(speech.arguments, "  {}")])
     label, deniers = objections(step)
@@ -133,13 +169,51 @@ def narrate(step: Record) -> str:
 
 
 def conclusion(session: Record) -> str:
+    """The outcome, anything that the client's owner should know, and the counts."""
     counts = session["summary"]
-    ending = f"{_ENDINGS[session['outcome']]} {printable(session['query'])}: {session['answer'].upper()}"
-    return (
-        f"{ending}\nQuestions: {counts['questions']}. Arguments sent: {counts['arguments_sent']}. "
+    lines = [*(_cases(session) if "cases" in session else _ending(session)), *_remarks(session)]
+    preferences = counts.get("preferences_added", 0)
+    lines.append(
+        f"Questions: {counts['questions']}. Arguments sent: {counts['arguments_sent']}. "
         f"Clauses sent: {counts['clauses_sent']}, gained: {counts['clauses_added']}, "
-        f"withdrawn: {counts['clauses_withdrawn']}."
+        f"withdrawn: {counts['clauses_withdrawn']}." + f" Preferences gained: {preferences}." * bool(preferences)
     )
+    return "\n".join(map(printable, lines))
+
+
+def _ending(session: Record) -> Iterator[str]:
+    yield f"{_ENDINGS[session['outcome']]} {session['query']}: {session['answer'].upper()}"
+
+
+def _cases(session: Record) -> Iterator[str]:
+    by_outcome: dict[str, list[str]] = {}
+    for query, outcome in session["cases"].items():
+        by_outcome.setdefault(outcome, []).append(query)
+    agreed = by_outcome.pop("agreed", [])
+    yield f"Cases agreed: {len(agreed):,}. Skipped, since the two answer alike: {session['skipped']:,}."
+    for outcome, queries in by_outcome.items():
+        yield from (f"Left as they were, with the outcome {outcome}:", *_listed(queries, "  {}"))
+
+
+def _remarks(session: Record) -> Iterator[str]:
+    for turn in session.get("turned", ()):
+        answers = f"{turn['without'].upper()} to {turn['with'].upper()}"
+        yield f"The expert's answer to {turn['query']} changes from {answers} once it is told"
+        yield from _listed(turn["facts"])
+    if session.get("turned"):
+        yield "If that is true, use --unknown-facts tell. If it is not, remove it or use --unknown-facts overrule."
+    elif session.get("unknown_facts"):
+        yield from ("The expert did not know, and was told:", *_listed(session["unknown_facts"]))
+    for step in session["steps"]:
+        if step["rule"] == "t9" and step.get("overturned"):
+            yield from ("Agreement would have overturned:", *_listed(step["overturned"]))
+            yield from ["The client's #trust puts that expert above this one."] * bool(step.get("is_distrusted"))
+        elif step.get("overturned"):
+            yield from ("Overturned:", *_listed(step["overturned"]))
+    if session.get("differences"):
+        yield from ("The two can still differ on other cases, since", *_listed(session["differences"], "  {}"))
+    elif session.get("differences") is not None:
+        yield "Given the same facts, the two now answer every case alike."
 
 
 def narrate_all(session: Record) -> str:

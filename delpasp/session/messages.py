@@ -1,20 +1,19 @@
-"""The messages of a session. They are plain data: literals and clauses travel as program text."""
+"""The messages of a session. They are plain data: literals and clauses travel as program text.
+
+A client of release 0.1 still holds its sessions: each later field has a default that means what that release did, and
+a later kind of reply answers only a question that asks for it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
-from delpasp.errors import DelpError, ProgramError, printable
-from delpasp.language.clauses import Argument, Clause
-from delpasp.language.parser import parse_clause
-from delpasp.language.reader import read_query
-from delpasp.language.terms import Lit, is_ground
+from delpasp.errors import ProgramError
 
-T = TypeVar("T")
 Clauses = tuple[str, ...]
+ANSWERS_AT_ONCE = 1000
+"""So many queries are answered well within a server's time limit for one question."""
 Order = Literal["grt", "les", "unr"]
 """The attacker is greater than the point, is less, or the two are unrelated."""
 
@@ -28,6 +27,8 @@ class Topic:
     strategy: str | None = None
     known: str | None = None
     """A program that describes the client, for the `informed` strategy."""
+    names_unknown: bool = False
+    """Whether the expert should name the facts of a question that it knows nothing about, and not overrule them."""
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,36 @@ class Review:
 
 
 @dataclass(frozen=True)
+class GoalsQuestion:
+    """Which goals of these predicates, each written as `name/arity`, does the answer rest on?"""
+
+    topic: Topic
+    predicates: tuple[str, ...]
+    kind: Literal["goals-question"] = "goals-question"
+
+
+@dataclass(frozen=True)
+class RulesQuestion:
+    topic: Topic
+    kind: Literal["rules-question"] = "rules-question"
+
+
+@dataclass(frozen=True)
+class AnswersQuestion:
+    """Which of these literals of the query's predicate are decided? With none: which instances of the query are?"""
+
+    topic: Topic
+    literals: tuple[str, ...] = ()
+    start: int = 0
+    kind: Literal["answers-question"] = "answers-question"
+
+
+@dataclass(frozen=True)
 class Justification:
+    """`expert` is the name in the expert's `#agent`."""
+
     argument: Case
+    expert: str | None = None
     kind: Literal["justification"] = "justification"
 
 
@@ -132,6 +161,48 @@ class Holdings:
 
 
 @dataclass(frozen=True)
+class UnknownFacts:
+    """Facts of the question that the expert's rules could use, and that it has no view on."""
+
+    facts: Clauses
+    kind: Literal["unknown-facts"] = "unknown-facts"
+
+
+@dataclass(frozen=True)
+class Goals:
+    """Literals, with `_` for each argument that may be anything."""
+
+    goals: tuple[str, ...]
+    kind: Literal["goals"] = "goals"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The expert's rules for all the `predicates` that bear on the query, as whole statements.
+
+    A priority is two positions among the rules, the higher first. `unsent` says in words what else bears on the query.
+    """
+
+    predicates: tuple[str, ...]
+    rules: Clauses
+    priorities: tuple[tuple[int, int], ...]
+    directives: tuple[str, ...]
+    criteria: tuple[str, ...]
+    unsent: tuple[str, ...] = ()
+    expert: str | None = None
+    kind: Literal["rules"] = "rules"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The literals or complements that the expert warrants. If there are more, `rest` is the `start` to ask with."""
+
+    warranted: tuple[str, ...]
+    rest: int | None = None
+    kind: Literal["answers"] = "answers"
+
+
+@dataclass(frozen=True)
 class NoOpinion:
     kind: Literal["no-opinion"] = "no-opinion"
 
@@ -141,8 +212,20 @@ class Withheld:
     kind: Literal["withheld"] = "withheld"
 
 
-Question = Query | PreferenceQuestion | DenierQuestion | Review
-Reply = Justification | Preference | Defeater | Correction | Holdings | NoOpinion | Withheld
+Question = Query | PreferenceQuestion | DenierQuestion | Review | GoalsQuestion | RulesQuestion | AnswersQuestion
+Reply = (
+    Justification
+    | Preference
+    | Defeater
+    | Correction
+    | Holdings
+    | UnknownFacts
+    | Goals
+    | Rules
+    | Answers
+    | NoOpinion
+    | Withheld
+)
 Message = Question | Reply
 
 
@@ -150,64 +233,15 @@ class MessageError(ProgramError):
     """A message that makes no sense. The error tells nothing but what the message itself held."""
 
 
+class QuestionError(ProgramError):
+    """A question or context that the expert cannot use. The error shows nothing of the expert's own."""
+
+
+class Withholding(Exception):
+    """One side cannot go on without revealing something private."""
+
+
 class Adviser(Protocol):
     """An expert as the client knows it, near or far."""
 
     def reply(self, question: Question) -> Reply: ...
-
-
-def carried(question: PreferenceQuestion | DenierQuestion) -> set[str]:
-    """The clauses that a question rests on."""
-    if isinstance(question, PreferenceQuestion):
-        cases, attacks = [question.attacker], [question.attack]
-    else:
-        cases, attacks = [question.denier], [attack for attack in (question.attack, question.previous) if attack]
-    cases += [attack.point for attack in attacks]
-    return {text for case in cases for text in (*case.rules, *case.support)}.union(*(a.disagreement for a in attacks))
-
-
-def texts(clauses: Iterable[Clause]) -> Clauses:
-    return tuple(dict.fromkeys(map(str, clauses)))
-
-
-def case_of(argument: Argument, support: Iterable[Clause] = ()) -> Case:
-    return Case(str(argument.claim), texts(argument.rules), texts(support))
-
-
-def _parsed(parse: Callable[[str], T], text: str) -> T:
-    try:
-        return parse(text)
-    except DelpError as error:
-        raise MessageError(f"`{printable(text[:80])}` cannot be read: {error.message}") from None
-
-
-def read_clause(text: str) -> Clause:
-    return (_read_cached if len(text) < 300 else _read)(text)
-
-
-def _read(text: str) -> Clause:
-    clause = _parsed(parse_clause, text)
-    return Clause(clause.head, clause.body, clause.assumed, clause.strict)
-
-
-_read_cached = lru_cache(maxsize=4096)(_read)
-
-
-def read_claim(text: str) -> Lit:
-    claim = _parsed(read_query, text)
-    if not is_ground(claim):
-        raise MessageError("a claim in a message has variables")
-    return claim
-
-
-def read_ground(clauses: Clauses, *, strict: bool) -> list[Clause]:
-    found = list(map(read_clause, clauses))
-    if not all(clause.is_ground and clause.strict == strict for clause in found):
-        raise MessageError(
-            f"a message has something else in place of a ground {'strict' if strict else 'defeasible'} clause"
-        )
-    return found
-
-
-def read_argument(case: Case) -> Argument:
-    return Argument(read_claim(case.claim), read_ground(case.rules, strict=False))

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.agent import Agent
+from delpasp.knowledge.program import Program
+from delpasp.knowledge.secrets import Signature
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.directives import Prefer
+from delpasp.language.directives import Agreed, Prefer, Statement
+from delpasp.language.terms import Lit
+from delpasp.session.contents import read_pattern
+from delpasp.session.introspection import Arguments, Introspection
 from delpasp.session.messages import Message, Topic
-from delpasp.session.view import Line, View
+from delpasp.session.rulebook import Rulebook
 
 if TYPE_CHECKING:
-    from delpasp.explain.explanation import Tree
-    from delpasp.knowledge.program import Program
+    from delpasp.render.tree import Tree
+
+UNKNOWN_FACTS = ("stop", "tell", "overrule")
+LEARNING = ("instances", "rules", "mirror")
 
 
 class Status(StrEnum):
@@ -22,13 +30,30 @@ class Status(StrEnum):
     NO_OPINION = "no-opinion"
     REJECTED = "rejected"
     WITHHELD = "withheld"
+    NEEDS_CONTEXT = "needs-context"
+
+
+class Approach(NamedTuple):
+    """What the client's owner has chosen. The defaults here are the paper's protocol."""
+
+    unknown_facts: str = "overrule"
+    learn: str = "instances"
+    personal: tuple[Signature, ...] = ()
+    expert_name: str | None = None
+    """It holds whatever the expert calls itself."""
+    nameless_expert: str = "expert"
+    """The name for an expert that gives none."""
 
 
 class Denier(NamedTuple):
     """An argument marked U below the last argument of a line."""
 
-    line: Line
+    line: Arguments
     argument: Argument
+
+    @property
+    def whole_line(self) -> Arguments:
+        return (*self.line, self.argument)
 
 
 class Pair(NamedTuple):
@@ -39,67 +64,129 @@ class Pair(NamedTuple):
     point: Argument
 
 
-@dataclass(frozen=True)
-class State:
-    """(C, I, F, P, D) are `client`, `messages`, `received`, `preference_questions` and `denier_questions`."""
+class Withdrawal(NamedTuple):
+    """Something that the client gave up, with what it takes to restore it."""
 
-    topic: Topic
-    view: View = field(repr=False)
-    messages: tuple[Message, ...] = ()
-    received: tuple[Line, ...] = ()
-    """Each argument from the expert, at the end of its line from the justification."""
-    preference_questions: tuple[Pair, ...] = ()
-    denier_questions: tuple[Denier, ...] = ()
-    adopted: tuple[Argument, ...] = ()
-    """The received arguments and the points that came with them, which must all remain arguments."""
-    confirmed: frozenset[Clause] = frozenset()
-    """The strict clauses that the expert has sent or said that it holds."""
-    settled: frozenset[frozenset[Argument]] = frozenset()
-    status: Status | None = None
-    """None until the session ends."""
-
-    @classmethod
-    def initial(cls, client: Agent, topic: Topic) -> State:
-        return cls(topic, View(client.copy(), topic.query))
-
-    @property
-    def client(self) -> Agent:
-        return self.view.agent.copy()
-
-    @property
-    def tree(self) -> Tree | None:
-        """The client's full tree of the justification, once it has one."""
-        return self.client.tree(self.received[0][0]) if self.received else None
-
-    @property
-    def program(self) -> Program:
-        return self.view.agent.program
+    statement: Statement
+    cut: tuple[Statement, ...]
+    written: tuple[Statement, ...] = ()
+    obstacle: tuple[Clause, ...] | None = None
+    """While the client holds all of these, the statement is surely in the way."""
 
 
 class Change(NamedTuple):
     """What one step does to the client."""
 
     added: tuple[Clause, ...] = ()
-    withdrawn: tuple[Clause, ...] = ()
+    withdrawn: tuple[Statement, ...] = ()
+    """Clauses, and directives of the client's own."""
     preferences: tuple[Prefer, ...] = ()
+    directives: tuple[Statement, ...] = ()
+    """The priorities, phrases and exceptions that come with learned rules."""
+    restored: tuple[Statement, ...] = ()
+    """What an earlier step withdrew, and is no longer in the way."""
+    needless: tuple[Prefer, ...] = ()
+    """The preferences of earlier steps that have come to change nothing, and are not kept."""
+    overturned: tuple[Agreed, ...] = ()
+    """Agreements with other experts that hold no longer."""
+
+
+class Exchange(NamedTuple):
+    """The first so many messages of a list that many states share, and that only grows."""
+
+    shared: list[Message]
+    length: int = 0
+
+    def extended(self, messages: list[Message]) -> Exchange:
+        shared = self.shared if len(self.shared) == self.length else self.shared[: self.length]
+        shared += messages
+        return Exchange(shared, len(shared))
 
 
 @dataclass(frozen=True, repr=False)
-class Step:
-    rule: str
-    """`t1` to `t9`."""
-    state: State
-    """The state after the step."""
-    messages: tuple[Message, ...] = ()
-    change: Change = field(default_factory=Change)
-    """For t9, the change that was refused."""
-    deniers: tuple[Denier, ...] = ()
-    """The deniers that the step found, or dealt with."""
-    client_withholds: bool = False
-    """The session ended here because the next question would have held a private clause of the client."""
+class State:
+    """(C, I, F, P, D) are `client`, `messages`, `received`, `preference_questions` and `denier_questions`."""
+
+    topic: Topic
+    view: Introspection
+    approach: Approach
+    original: Agent
+    """The client as it was at the start."""
+    subject: str
+    """The query that the session is about. The topic has another while an earlier agreement is asked about again."""
+    exchange: Exchange
+    lines: tuple[Arguments, ...] = ()
+    """The present justification and each argument received for it, at the end of its line."""
+    answered: Mapping[Arguments, None] = field(default_factory=dict)
+    """The lines that end in a denier which one of those defeats."""
+    preference_questions: tuple[Pair, ...] = ()
+    denier_questions: tuple[Denier, ...] = ()
+    status: Status | None = None
+    """None until the session ends."""
+
+    # What the expert has said.
+    declared_name: str | None = None
+    claims: Mapping[str, Lit | None] = field(default_factory=dict)
+    """The literal that it warrants for each query that it was asked, or None if it has no opinion."""
+    adopted: Mapping[Argument, None] = field(default_factory=dict)
+    """The received arguments and the points that came with them, which must all remain arguments."""
+    exposed: Mapping[Lit, bool] = field(default_factory=dict)
+    """The literals that would spoil one of those as facts, and whether the expert has argued for or against each."""
+    confirmed: Mapping[Clause, None] = field(default_factory=dict)
+    """The clauses that it has sent, or said that it holds."""
+    settled: Mapping[frozenset[Argument], Prefer] = field(default_factory=dict)
+    rulebook: Rulebook | None = None
+
+    # What the client has told it, and given up.
+    has_told_personal: bool = False
+    mentioned: Mapping[Clause, None] = field(default_factory=dict)
+    """The facts that the expert has seen, and has not called unknown."""
+    unknown_facts: tuple[str, ...] = ()
+    """Those that it has. They are in the context now."""
+    first_claims: Mapping[str, Lit | None] = field(default_factory=dict)
+    """Its `claims` before it was told them."""
+    withdrawals: tuple[Withdrawal, ...] = ()
+
+    @classmethod
+    def initial(cls, client: Agent, topic: Topic, approach: Approach) -> State:
+        client = client.copy()
+        return cls(topic, Introspection(client, read_pattern(topic.query)), approach, client, topic.query, Exchange([]))
+
+    @property
+    def client(self) -> Agent:
+        return self.view.agent.copy()
+
+    @property
+    def program(self) -> Program:
+        return self.view.agent.program
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        """The justification, and every message since."""
+        return tuple(self.exchange.shared[: self.exchange.length])
+
+    @property
+    def received(self) -> tuple[Arguments, ...]:
+        """The lines that the client has yet to look at, which is none once the two agree."""
+        return () if self.status is Status.AGREED else self.lines
+
+    @property
+    def justification(self) -> Argument | None:
+        return self.lines[0][0] if self.lines else None
+
+    @property
+    def tree(self) -> Tree | None:
+        """The client's full tree of the justification, once it has one."""
+        return self.client.tree(self.lines[0][0]) if self.lines else None
+
+    @property
+    def expert_name(self) -> str:
+        return self.approach.expert_name or self.declared_name or self.approach.nameless_expert
+
+    def distrusts(self, change: Change) -> bool:
+        """Whether the change overturns an agreement with an expert that the client trusts more than this one."""
+        return any(self.program.settings.trust.is_above(one.expert, self.expert_name) for one in change.overturned)
 
     def __repr__(self) -> str:
-        from delpasp.session.dialogue import narrate
-        from delpasp.session.transcript import step_record
-
-        return narrate(step_record(self))
+        sizes = map(len, (self.received, self.preference_questions, self.denier_questions))
+        return "<State about {}: I {}, F {}, P {}, D {}>".format(self.topic.query, self.exchange.length, *sizes)

@@ -2,66 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from delpasp.errors import DataError, printable
 from delpasp.language.source import FilePath, open_text
-from delpasp.session.dialogue import narrate_all
-from delpasp.session.messages import Message, Query, Topic
-from delpasp.session.state import Step
+from delpasp.language.terms import Lit
+from delpasp.session.contents import read_claim
+from delpasp.session.dialogue import Record, narrate_all
+from delpasp.session.state import State, Status
+from delpasp.session.steps import Step, lasting_change, statement_record
 
 FORMAT_VERSION = 1
-Record = dict[str, Any]
-
-
-def _lists(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _lists(item) for key, item in value.items() if key != "topic"}
-    return list(map(_lists, value)) if isinstance(value, tuple) else value
-
-
-def message_record(message: Message, position: int) -> Record:
-    fields = {"query": message.topic.query} if isinstance(message, Query) else _lists(asdict(message))
-    return {"from": ("client", "expert")[position % 2], "kind": message.kind, **fields}
-
-
-def step_record(step: Step) -> Record:
-    return {
-        "rule": step.rule,
-        "messages": [message_record(message, n) for n, message in enumerate(step.messages)],
-        **{name: list(map(str, items)) for name, items in step.change._asdict().items()},
-        **({"client_withholds": True} if step.client_withholds else {}),
-        "deniers": [{"argument": str(one.argument), "against": str(one.line[-1])} for one in step.deniers],
-    }
+"""Keys have only ever been added, and the dialogue does without each of the later ones."""
 
 
 def _clauses_sent(message: Record) -> Iterator[str]:
     for part in (message.get(name) or {} for name in ("argument", "point", "denier_point")):
         yield from part.get("support", ())
     yield from (message.get("argument") or {}).get("rules", ())
-    yield from message.get("missing", ())
-    yield from message.get("spared", ())
+    for name in ("missing", "spared", "rules"):
+        yield from message.get(name, ())
 
 
-def session_record(topic: Topic, steps: Iterable[Step], outcome: str, answer: str) -> Record:
-    records = list(map(step_record, steps))
+def _turn(state: State) -> Record:
+    """How the facts that the expert was told changed its answer."""
+    query = state.topic.query
+
+    def answer(claim: Lit | None) -> str:
+        return "undecided" if claim is None else "yes" if claim == read_claim(query) else "no"
+
+    answers = {"without": answer(state.first_claims[query]), "with": answer(state.claims[query])}
+    return {"query": query, "facts": list(state.unknown_facts), **answers}
+
+
+def session_record(start: State, steps: Sequence[Step], ending: Record) -> dict[str, Any]:
+    records = [step.record() for step in steps]
     replies = [message for step in records for message in step["messages"][1::2]]
-    kept = records if outcome == "agreed" else []
+    change, ends = lasting_change(steps), [step.state for step in steps if step.state.status]
     summary = {
         "questions": len(replies),
         "arguments_sent": sum("argument" in reply for reply in replies),
         "clauses_sent": len({clause for reply in replies for clause in _clauses_sent(reply)}),
-        "clauses_added": sum(len(step["added"]) for step in kept),
-        "clauses_withdrawn": sum(len(step["withdrawn"]) for step in kept),
+        "clauses_added": len(change.added),
+        "clauses_withdrawn": len(change.withdrawn),
+        "preferences_added": len(change.preferences),
     }
-    about = {"query": topic.query, "context": list(topic.context), "strategy": topic.strategy}
+    topic = start.topic
     return {
         "format_version": FORMAT_VERSION,
-        **about,
-        "outcome": outcome,
-        "answer": answer,
+        "query": topic.query,
+        "context": list(topic.context),
+        "strategy": topic.strategy,
+        # A name that was only taken from a file or a host is no part of what was said.
+        "expert": start.approach.expert_name or next((end.declared_name for end in ends if end.declared_name), None),
+        **ending,
+        "turned": [_turn(end) for end in ends if end.status is Status.NEEDS_CONTEXT],
+        "withdrawn": list(map(statement_record, change.withdrawn)),
         "summary": summary,
         "steps": records,
     }
@@ -85,6 +82,6 @@ def load_transcript(path: FilePath) -> Transcript:
             if transcript["format_version"] > FORMAT_VERSION:
                 raise DataError(f"{name} is from a later release of delpasp; upgrade to read it")
             str(transcript)
-        except (ValueError, TypeError, LookupError, RecursionError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise DataError(f"{name} is not a session's transcript ({printable(repr(error))})") from None
     return transcript

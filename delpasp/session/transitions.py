@@ -1,18 +1,37 @@
-"""The transition rules. t1 to t5 are the paper's, and t6 to t9 complete them."""
+"""The transition rules. t1 to t5 are the paper's, t6 to t9 complete them, and t10 to t13 surround one session.
+
+Each takes a draft of the next state, and gives the number of the rule that it turned out to be.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
+from delpasp.changes import admitted
 from delpasp.errors import ExpertError
-from delpasp.knowledge.guards import is_kept
-from delpasp.language.clauses import Argument
+from delpasp.knowledge import editing
+from delpasp.knowledge.overlay import updated
+from delpasp.language.clauses import Argument, Clause
+from delpasp.language.directives import Agreed
+from delpasp.language.spelling import spell
 from delpasp.language.terms import atom
-from delpasp.limits import check_time
-from delpasp.session.adoption import Draft, Withholding
+from delpasp.session.client import restoration, telling
+from delpasp.session.client.adoption import (
+    adopt,
+    adopt_preference,
+    as_preference,
+    clear_obstacles,
+    differs_from,
+    withdraw_denied,
+)
+from delpasp.session.client.agreements import warrants
+from delpasp.session.client.draft import Draft
+from delpasp.session.client.learning import adopt_rules
+from delpasp.session.client.withdrawal import withdraw_foreign_rule
+from delpasp.session.contents import carried, case_of, read_argument, read_claim, read_clause, read_ground
+from delpasp.session.introspection import Introspection
 from delpasp.session.messages import (
-    Adviser,
     Correction,
     Defeater,
     DenierQuestion,
@@ -23,159 +42,199 @@ from delpasp.session.messages import (
     Preference,
     PreferenceQuestion,
     Query,
-    carried,
-    case_of,
-    read_argument,
-    read_claim,
-    read_clause,
-    read_ground,
+    Rules,
+    RulesQuestion,
 )
-from delpasp.session.state import Change, Denier, Pair, State, Status, Step
+from delpasp.session.rulebook import Rulebook
+from delpasp.session.state import Change, Denier, Pair, State, Status
 
-Policy = Callable[[Change], bool]
-"""Whether the client accepts a change. A clause under `#keep` is never withdrawn, whatever it says."""
-
-
-class Rules:
-    """Picks the one rule that applies to a state."""
-
-    def __init__(self, expert: Adviser, policy: Policy | None = None) -> None:
-        self._expert = expert
-        self._policy = policy
-
-    def step(self, state: State) -> Step:
-        check_time()
-        if not state.received:
-            return self._exchange(state, "t1", justify, ())
-        if state.preference_questions:
-            pair = state.preference_questions[0]
-            if not _is_current(state, pair):
-                return drop_stale(replace(state, preference_questions=state.preference_questions[1:]), pair.denier)
-            return self._exchange(state, "t4", settle_preference, (pair.denier,))
-        if state.denier_questions:
-            denier = state.denier_questions[0]
-            if not _is_denier(state, denier) or _unsettled(state, denier):
-                return drop_stale(replace(state, denier_questions=state.denier_questions[1:]), denier)
-            return self._exchange(state, "t6", answer_denier, (denier,))
-        return raise_questions(state) if state.view.is_losing(state.received[0]) else agree(state)
-
-    def _exchange(self, state: State, rule: str, exchange: Callable[[Draft], str], deniers: tuple[Denier, ...]) -> Step:
-        draft = Draft(state, self._expert)
-        try:
-            rule = exchange(draft)
-        except Withholding:
-            return _step(rule, replace(state, status=Status.WITHHELD), draft, Change(), deniers)
-        except MessageError as error:
-            raise ExpertError(f"the expert's reply is not valid: {error.message}") from None
-        change = draft.change
-        is_protected = any(is_kept(state.program.policy, clause) for clause in change.withdrawn)
-        if is_protected or (self._policy and any(change) and not self._policy(change)):
-            return refuse(state, draft, deniers)
-        return _step(rule, draft.state, draft, change, deniers)
-
-
-def _step(rule: str, state: State, draft: Draft, change: Change, deniers: tuple[Denier, ...]) -> Step:
-    messages = tuple(draft.messages)
-    return Step(
-        rule, replace(state, messages=state.messages + messages), messages, change, deniers, draft.is_client_silent
-    )
+_FIRST_DENIERS = 100
+"""At most so many are queued at once, or one for each argument received. Then few rounds are needed for any number."""
 
 
 def justify(draft: Draft) -> str:
     """t1: the expert sends its justification, and the client adopts it."""
-    topic = draft.state.topic
-    reply = draft.ask(Query(topic), Justification, NoOpinion)
-    if isinstance(reply, NoOpinion):
-        draft.state = replace(draft.state, status=Status.NO_OPINION)
-        return "t1"
-    argument = read_argument(reply.argument)
-    if atom(argument.claim) != atom(read_claim(topic.query)):
+    state = draft.state
+    query = state.topic.query
+    reply = draft.ask(Query(state.topic), Justification, NoOpinion)
+    claim = None if isinstance(reply, NoOpinion) else read_claim(reply.argument.claim)
+    if claim and atom(claim) != atom(read_claim(query)):
         raise ExpertError("the expert's justification is about another query")
-    draft.adopt([argument], read_ground(reply.argument.support, strict=True), (argument,))
+    draft.update(claims={**state.claims, query: claim})
+    if state.approach.unknown_facts == "stop" and state.unknown_facts and state.first_claims.get(query, claim) != claim:
+        draft.update(status=Status.NEEDS_CONTEXT)
+    elif isinstance(reply, Justification):
+        argument = read_argument(reply.argument)
+        draft.update(declared_name=state.declared_name or reply.expert)
+        adopt(draft, [argument], read_ground(reply.argument.support, strict=True), (argument,))
+    elif query == state.subject:
+        draft.update(status=Status.NO_OPINION)
     return "t1"
 
 
-def agree(state: State) -> Step:
-    """t2: nothing is pending, and the justification is marked U."""
-    return Step("t2", replace(state, status=Status.AGREED))
+def agree(draft: Draft, lapsed: list[Agreed]) -> str:
+    """t2: nothing is pending, and the justification is marked U. `lapsed` are the agreements that hold no longer."""
+    restoration.restore(draft, lapsed)
+    restoration.drop_needless_preferences(draft)
+    state = draft.state
+    lapsed = [one for one in lapsed if not warrants(state.view.agent, one.literal)]
+    program = editing.remove(draft.program, lapsed)
+    for query, claim in state.claims.items():
+        if claim:
+            program = editing.agree(program, claim, state.expert_name, draft.note)
+        else:
+            own = program.agreements.about(read_claim(query))
+            program = editing.remove(program, [one for one in own if one.expert == state.expert_name])
+    overturned = [one for one in lapsed if one.expert != state.expert_name]
+    draft.edit(admitted(state.original.program, program), overturned=overturned)
+    draft.update(status=Status.AGREED)
+    return "t2"
 
 
-def raise_questions(state: State) -> Step:
+def raise_questions(draft: Draft) -> str:
     """t3: the justification is marked D, so ask about the deniers at the end of the last losing line."""
-    line = next(filter(state.view.is_losing, reversed(state.received)))
-    deniers = tuple(Denier(line, argument) for argument in state.view.deniers(line))
-    unsettled = {denier: _unsettled(state, denier) for denier in deniers}
-    pairs = {(pair.attacker, pair.point): pair for pairs in unsettled.values() for pair in pairs}
-    ready = tuple(denier for denier in deniers if not unsettled[denier])
-    return Step(
-        "t3", replace(state, preference_questions=tuple(pairs.values()), denier_questions=ready), deniers=deniers
-    )
+    state = draft.state
+    line = next(filter(state.view.losing, reversed(state.lines)))
+    deniers = [Denier(line, one) for one in state.view.deniers(line, max(_FIRST_DENIERS, len(state.lines)))]
+    open_pairs = {denier: unsettled(state, state.view, denier) for denier in deniers}
+    pairs = {(pair.attacker, pair.point): pair for pairs in open_pairs.values() for pair in pairs}
+    ready = tuple(denier for denier in deniers if not open_pairs[denier])
+    draft.update(preference_questions=tuple(pairs.values()), denier_questions=ready)
+    draft.deniers = tuple(deniers)
+    return "t3"
 
 
-def settle_preference(draft: Draft) -> str:
+def settle_preference(draft: Draft, view: Introspection) -> str:
     """t4 and t5: the client adopts the expert's preference. A denier that survives it becomes a denier question."""
     state = draft.state
     denier, attacker, point = state.preference_questions[0]
-    draft.state = replace(state, preference_questions=state.preference_questions[1:])
-    line, view = tuple(map(case_of, denier.line)), state.view
+    draft.update(preference_questions=state.preference_questions[1:])
+    line = tuple(map(case_of, denier.line))
     question = PreferenceQuestion(state.topic, line, view.case(attacker), view.attack(attacker, point))
+    telling.mention_counted_facts(draft, carried(question))
     reply = draft.ask(question, Preference, Correction)
     if isinstance(reply, Correction):
         return correct(draft, question, reply)
-    draft.adopt_preference(attacker, point, reply.preference)
-    if not _is_denier(draft.state, denier):
+    if reply.preference == "les" and withdraw_foreign_rule(draft, carried(question)):
+        clear_obstacles(draft, draft.state.adopted, draft.state.lines)
         return "t4"
-    draft.state = replace(draft.state, denier_questions=tuple(dict.fromkeys([*state.denier_questions, denier])))
+    adopt_preference(draft, as_preference(attacker, point, reply.preference), view)
+    is_beaten = reply.preference == "les" and attacker == denier.argument
+    if is_beaten and view.points(attacker, denier.line[-1]) == [point]:
+        return "t4"
+    if not draft.state.view.about(denier.whole_line).losing(denier.whole_line):
+        return "t4"
+    draft.update(denier_questions=(*state.denier_questions, *[denier] * (denier not in state.denier_questions)))
     return "t5"
 
 
-def answer_denier(draft: Draft) -> str:
+def recall_preferences(draft: Draft) -> str:
+    """t4, with no question: a later change has turned the client's own order of a settled pair."""
+    for preference in draft.state.settled.values():
+        adopt_preference(draft, preference, draft.state.view)
+    return "t4"
+
+
+def answer_denier(draft: Draft, view: Introspection) -> str:
     """t6: the expert sends a defeater of the denier and the deciding points, and the client adopts them."""
     state = draft.state
     line, denier = state.denier_questions[0]
-    if any(received[:-1] == (*line, denier) for received in state.received):
+    if (*line, denier) in state.answered:
         raise ExpertError("the expert makes no progress: its answer to an objection left the objection standing")
-    draft.state, view = replace(state, denier_questions=state.denier_questions[1:]), state.view
+    draft.update(denier_questions=state.denier_questions[1:])
     previous = view.deciding_attack(line[-1], line[-2]) if len(line) > 1 else None
     attack = view.deciding_attack(denier, line[-1])
     question = DenierQuestion(state.topic, tuple(map(case_of, line)), view.case(denier), attack, previous)
+    telling.mention_counted_facts(draft, carried(question))
     reply = draft.ask(question, Defeater, Correction)
     if isinstance(reply, Correction):
         return correct(draft, question, reply)
     defeater, support = read_argument(reply.argument), read_ground(reply.argument.support, strict=True)
-    arguments = [defeater]
+    arguments, preferences = [defeater], []
     for attacker, target, sent in ((denier, line[-1], reply.denier_point), (defeater, denier, reply.point)):
         if sent:
             arguments.append(_point_of(target, sent))
             support += read_ground(sent.support, strict=True)
             if attacker == arguments[-1]:
                 raise MessageError("an argument attacks itself")
-            draft.adopt_preference(attacker, arguments[-1], sent.preference)
-    draft.adopt(arguments, support, (*line, denier, defeater))
+            preferences.append(as_preference(attacker, arguments[-1], sent.preference))
+    adopt(draft, arguments, support, (*line, denier, defeater))
+    draft.update(answered=updated(state.answered, {(*line, denier): None}))
+    for preference in preferences:
+        if state.settled.get(preference.pair) != preference:
+            adopt_preference(draft, preference, draft.state.view)
     return "t6"
 
 
-def drop_stale(state: State, denier: Denier) -> Step:
-    """t7: a pending question no longer applies, and is dropped unasked."""
-    return Step("t7", state, deniers=(denier,))
+def drop_stale(draft: Draft) -> str:
+    """t7: the first pending question no longer applies, and is dropped unasked."""
+    pairs, deniers = draft.state.preference_questions, draft.state.denier_questions
+    draft.update(preference_questions=pairs[1:], denier_questions=deniers if pairs else deniers[1:])
+    return "t7"
 
 
 def correct(draft: Draft, question: PreferenceQuestion | DenierQuestion, correction: Correction) -> str:
     """t8: the client withdraws one clause that the expert does not hold, or learns the strict clauses that it lacks."""
-    if correction.denied:
-        if not carried(question).issuperset(correction.denied):
+    if denied := list(map(read_clause, correction.denied)):
+        if not set(carried(question)).issuperset(denied):
             raise MessageError("it denies a clause that it was not asked about")
-        draft.withdraw_denied(map(read_clause, correction.denied))
+        withdraw_denied(draft, denied)
     else:
-        draft.adopt([], read_ground(correction.missing, strict=True))
+        adopt(draft, [], read_ground(correction.missing, strict=True))
     if not any(draft.change):
         raise ExpertError("the expert's corrections make no progress")
     return "t8"
 
 
-def refuse(state: State, draft: Draft, deniers: tuple[Denier, ...]) -> Step:
+def refuse(draft: Draft, before: State) -> str:
     """t9: the client refuses the change."""
-    return _step("t9", replace(state, status=Status.REJECTED), draft, draft.change, deniers)
+    draft.state = replace(before, status=Status.REJECTED, declared_name=draft.state.declared_name)
+    return "t9"
+
+
+def tell_personal_facts(draft: Draft) -> str:
+    """t10: before the query, the client tells the personal facts that the expert's reasoning would look up."""
+    draft.update(topic=telling.with_personal_facts(draft, draft.state.topic), has_told_personal=True)
+    return "t10"
+
+
+def start_again(draft: Draft, before: State, facts: Sequence[Clause]) -> str:
+    """t11: the facts that the expert does not know join the context, and the client is again as it was."""
+    unknown = telling.all_unknown(draft, before, facts)
+    draft.update(unknown_facts=(*before.unknown_facts, *unknown))
+    draft.state, draft.change = telling.restarted(draft.state, [*before.topic.context, *unknown]), Change()
+    return "t11"
+
+
+def learn_rules(draft: Draft) -> str:
+    """t12: the client adopts the expert's rules that bear on the query's predicate."""
+    reply = draft.ask(RulesQuestion(draft.state.topic), Rules, Rules)
+    draft.update(declared_name=reply.expert)
+    adopt_rules(draft, Rulebook.read(reply))
+    return "t12"
+
+
+def ask_again(draft: Draft, query: str) -> str:
+    """t13: the changes have undone an agreement with this expert, so it is asked for a new justification."""
+    state = draft.state
+    topic = telling.with_personal_facts(draft, replace(state.topic, query=query))
+    if topic.context != state.topic.context:
+        draft.state = telling.restarted(state, topic.context)
+        return "t11"
+    draft.update(topic=topic, view=Introspection(state.view.agent, read_claim(query)), lines=(), answered={})
+    justify(draft)
+    return "t13"
+
+
+def to_ask_again(state: State, lapsed: list[Agreed]) -> str | None:
+    """A query that this expert has answered, now or earlier, and that the client no longer answers alike."""
+    present = state.topic.query
+    for query, claim in state.claims.items():
+        if claim and query != present and not warrants(state.view.agent, claim):
+            return query
+    asked = {atom(read_claim(query)) for query in state.claims}
+    own = (one.literal for one in lapsed if one.expert == state.expert_name and atom(one.literal) not in asked)
+    return next(map(spell, own), None)
 
 
 def _point_of(target: Argument, point: Point) -> Argument:
@@ -184,19 +243,20 @@ def _point_of(target: Argument, point: Point) -> Argument:
     return Argument(read_claim(point.claim), [target.rules[position] for position in point.rules])
 
 
-def _is_denier(state: State, denier: Denier) -> bool:
-    return state.view.is_losing((*denier.line, denier.argument))
-
-
-def _unsettled(state: State, denier: Denier) -> list[Pair]:
-    """The pairs that the denier depends on. A blocking one also depends on the move before it being proper."""
-    (line, argument), view = denier, state.view
+def pairs_behind(view: Introspection, denier: Denier) -> list[Pair]:
+    """The pairs that a denier depends on. A blocking one also depends on the move before it being proper."""
+    line, argument = denier
     attacks = [(argument, line[-1])]
-    if len(line) > 1 and (defeat := view.defeat(argument, line[-1])) and not defeat.is_proper:
+    if len(line) > 1 and (defeat := view.dispute.defeat(argument, line[-1])) and defeat.kind == "blocking":
         attacks.append((line[-1], line[-2]))
-    pairs = (Pair(denier, attacker, point) for attacker, target in attacks for point in view.points(attacker, target))
-    return [pair for pair in pairs if frozenset(pair[1:]) not in state.settled]
+    return [Pair(denier, attacker, point) for attacker, target in attacks for point in view.points(attacker, target)]
 
 
-def _is_current(state: State, pair: Pair) -> bool:
-    return _is_denier(state, pair.denier) and pair in _unsettled(state, pair.denier)
+def unsettled(state: State, view: Introspection, denier: Denier) -> list[Pair]:
+    return [pair for pair in pairs_behind(view, denier) if frozenset(pair[1:]) not in state.settled]
+
+
+def is_settled(state: State, view: Introspection, denier: Denier) -> bool:
+    """Whether the expert has ordered every such pair, and the client still orders them so."""
+    told = (state.settled.get(frozenset(pair[1:])) for pair in pairs_behind(view, denier))
+    return all(preference and not differs_from(view, preference) for preference in told)

@@ -34,7 +34,7 @@ def test_sceptics_force_long_lines():
         rng = random.Random(seed)
         expert = feuding(rng)
         outcome = check_ground_promises(sceptical(rng, expert).text(), expert.text(), "a", Oracle(expert).answer("a"))
-        longest = max(longest, *map(len, outcome.steps[-1].state.received), 0)
+        longest = max(longest, *map(len, outcome.steps[-1].state.lines), 0)
     assert longest >= 7
 
 
@@ -58,7 +58,9 @@ def test_promises_with_variables(strategy, rng):
 def test_no_reply_holds_a_private_clause(drawn, rng):
     client, expert, query, answer = drawn
     secret = rng.choice(["u", "v", "w", "x", "a", "b", "c"])
-    outcome = check_ground_promises(client.text(), f"{expert.text()}#private {secret}/0.\n", query, answer)
+    outcome = check_ground_promises(
+        client.text(), f"{expert.text()}#private {secret}/0.\n#disclose {query.lstrip('~')}/0.\n", query, answer
+    )
     replies = [
         message for step in outcome.transcript["steps"] for message in step["messages"] if message["from"] == "expert"
     ]

@@ -34,11 +34,13 @@ ENCOUNTERS = programs(branching) | programs(encounter)
 
 
 def received(outcome):
-    return [[argument_of(argument) for argument in line] for line in outcome.steps[-1].state.received]
+    return [[argument_of(argument) for argument in line] for line in outcome.steps[-1].state.lines]
 
 
 def consult(client, expert, query, **options):
-    return delpasp.consult(delpasp.parse(client.text()), delpasp.parse(expert.text()), query, **options)
+    return delpasp.consult(
+        delpasp.parse(client.text()), delpasp.parse(expert.text()), query, unknown_facts="overrule", **options
+    )
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case"])
@@ -97,7 +99,7 @@ def test_the_strategies_differ():
 def test_smallest_does_not_list_the_arguments():
     steps = "".join(f"a{n} -< a{n - 1}, f. m{n} -< a{n - 1}. a{n} -< m{n}. a{n} -< a{n - 1}, g." for n in range(1, 101))
     outcome = delpasp.consult(delpasp.parse(""), delpasp.parse(f"a0. f. g. {steps}"), "a100")
-    assert len(outcome.steps[0].state.received[0][0].rules) == 100
+    assert len(outcome.steps[0].state.lines[0][0].rules) == 100
 
 
 @given(st.sampled_from([{"strategy": "best"}, {"strategy": "informed"}, {"known": "p -<< q"}]))

@@ -63,8 +63,9 @@ def test_a_review_withdraws_one_instance_of_a_strict_rule():
     ("client", "extra", "query", "context", "status", "answer"),
     [
         (SCEPTIC + "#keep has_new_product/1.", "", QUERY, "", "rejected", "no"),
-        ("", "#private strong_co/1.", QUERY, "", "agreed", "yes"),
-        (CLIENT, "#private strong_co/1.", QUERY, "", "withheld", "no"),
+        ("", "#private strong_co/1.", QUERY, "", "withheld", "unknown"),
+        ("", "#private strong_co/1. #disclose buy_stocks/1.", QUERY, "", "agreed", "yes"),
+        (CLIENT, "#private strong_co/1. #disclose buy_stocks/1.", QUERY, "", "withheld", "no"),
         ("", "", "buy_stocks(magma)", "", "no-opinion", "unknown"),
         ("", "", "buy_stocks(magma)", "has_new_product(magma).", "agreed", "yes"),
     ],
@@ -92,7 +93,7 @@ def test_another_clause_goes_in_place_of_a_kept_one():
 
 def test_a_policy_sees_each_change_and_may_refuse():
     seen = []
-    outcome = consult(CLIENT, policy=lambda change: seen.append(change) or len(seen) < 3)
+    outcome = consult(CLIENT, policy=lambda change: seen.append(change) or len(seen) < 2)
     assert (rules(outcome), outcome.status, outcome.client.to_text()) == ("t1 t3 t5 t9", "rejected", CLIENT)
     assert "strong_co(steel)" in map(str, seen[-1].added)
 
@@ -154,19 +155,19 @@ def test_a_context_lasts_for_one_session_and_holds_no_directives():
 
 def test_an_error_shows_nothing_private():
     with pytest.raises(delpasp.ProgramError) as refusal:
-        consult("", "pay(ann, hush). rich(X) -< pay(X, P), P > 5. #private pay/2.", "rich(ann)")
+        consult("", "pay(ann, hush). rich(X) -< pay(X, P), P > 5. #private pay/2. #disclose rich/1.", "rich(ann)")
     assert not any(word in f"{refusal.value}{refusal.value.__context__}" for word in ("hush", "pay"))
 
 
 def test_the_expert_prefers_what_it_can_defend_in_the_open():
-    expert = """a. b. c. s. p -< a. m -< b. p -< m. o -< c. ~p -< a, o, not m2. m2 -< s. #private s.
+    expert = """a. b. c. s. p -< a. m -< b. p -< m. o -< c. ~p -< a, o, not m2. m2 -< s. #private s. #disclose p/0.
                 #prefer p {p -< m; m -< b} > ~p {~p -< a, o, not m2; o -< c}."""
     outcome = consult("a. c. o -< c. ~p -< a, o, not m2.", expert, "p")
     assert (outcome.status, "p -< m" in changes(outcome, "added")) == ("agreed", True)
 
 
 def test_evidence_takes_a_public_route_where_there_is_one():
-    outcome = consult("", "s. t. u <- t. e <- s. e <- u. p -< e. #private s.", "p")
+    outcome = consult("", "s. t. u <- t. e <- s. e <- u. p -< e. #private s. #disclose p/0.", "p")
     assert changes(outcome, "added") == {"t", "u <- t", "e <- u", "p -< e"}
 
 

@@ -25,8 +25,13 @@ def text_of(clause):
     return str(clause) if clause.is_fact else rule_of(clause).text("<-" if clause.strict else "-<")
 
 
+def texts_of(statements):
+    return {text_of(one) for one in statements if isinstance(one, delpasp.Clause)}
+
+
 def check_promises(client_text, expert_text, query, answer, held, **options):
     """`answer` is the expert's, and `held` its ground clauses. Gives the outcome."""
+    options.setdefault("unknown_facts", "overrule")
     client, expert = delpasp.parse(client_text), delpasp.parse(expert_text)
     outcome = delpasp.consult(client, expert, query, **options)
     assert (client.to_text(), expert.to_text()) == (client_text, expert_text)
@@ -37,9 +42,9 @@ def check_promises(client_text, expert_text, query, answer, held, **options):
         return outcome
     reloaded = delpasp.parse(outcome.client.to_text())
     assert outcome.answer == reloaded.query(query).answer == answer
-    for step in outcome.steps:
-        assert {text_of(clause) for clause in step.change.added} <= held
-        assert not {text_of(clause) for clause in step.change.withdrawn} & held
+    held = {*held, *outcome.steps[-1].state.topic.context}
+    assert texts_of(outcome.change.added) <= held
+    assert not texts_of(outcome.change.withdrawn) & held
     for argument in outcome.steps[-1].state.adopted:
         assert argument in reloaded.arguments(argument.claim)
     return outcome
@@ -52,9 +57,9 @@ def check_ground_promises(client_text, expert_text, query, answer, **options):
     if outcome.status == "agreed":
         after = ground_of(outcome.client.to_text())
         lost = clauses_of(before) - clauses_of(after)
-        assert lost == {text_of(clause) for step in outcome.steps for clause in step.change.withdrawn}
-        assert clauses_of(after) - clauses_of(before) == {text_of(c) for s in outcome.steps for c in s.change.added}
-        received = [argument_of(line[-1]) for line in outcome.steps[-1].state.received]
+        assert lost == texts_of(outcome.change.withdrawn)
+        assert clauses_of(after) - clauses_of(before) == texts_of(outcome.change.added)
+        received = [argument_of(line[-1]) for line in outcome.steps[-1].state.lines]
         if not any(side.strict or any(rule.assumed for rule in side.defeasible) for side in (before, expert)):
             assert lost == _in_the_way(received) & set(before.facts)
     return outcome

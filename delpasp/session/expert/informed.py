@@ -6,21 +6,16 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from delpasp.agent import Agent
 from delpasp.errors import ExpertError, ProgramError
 from delpasp.language.clauses import Argument
-from delpasp.session.messages import Topic
-from delpasp.session.moves import Move
-from delpasp.session.state import State, Status
-from delpasp.session.transitions import Rules
+from delpasp.session import driver
+from delpasp.session.expert.moves import Move, Occasion
+from delpasp.session.introspection import Arguments
+from delpasp.session.state import Approach, State
 
-if TYPE_CHECKING:
-    from delpasp.session.expert import Expert
-
-Line = tuple[Argument, ...]
-Plan = dict[Line, Argument]
+Plan = dict[Arguments, Argument]
 """What to send after each line. The justification follows the empty one."""
 
 MAX_OPTIONS = 200
@@ -37,33 +32,35 @@ class Informed:
 
     def choose(self, options: Iterator[Move]) -> Move:
         first = next(options)
-        expert, topic = first.board.expert, first.board.topic
+        occasion = first.occasion
         key, plan = self._last
-        if key != (expert.program, topic):
-            plan = self._rehearse(expert, replace(topic, strategy=None, known=None))
-            self._last = (expert.program, topic), plan
+        if key != (occasion.expert, occasion.topic):
+            plan = self._rehearse(occasion)
+            self._last = (occasion.expert, occasion.topic), plan
         wanted = plan.get(first.line[:-1])
         found = (option for option in chain([first], islice(options, MAX_OPTIONS)) if option.argument == wanted)
         return next(found, first) if wanted else first
 
-    def _rehearse(self, expert: Expert, topic: Topic) -> Plan:
+    def _rehearse(self, occasion: Occasion) -> Plan:
         """Breadth first over the expert's choices, so that the first agreement has the fewest arguments."""
-        rehearsals: deque[Iterator[tuple[State, Plan]]] = deque([iter([(State.initial(self._known, topic), {})])])
+        topic = replace(occasion.topic, strategy=None, known=None, names_unknown=False)
+        start = State.initial(self._known, topic, Approach())
+        rehearsals: deque[Iterator[tuple[State, Plan]]] = deque([iter([(start, {})])])
         budget = iter(range(MAX_REHEARSED))
         while rehearsals:
             for state, plan in rehearsals.popleft():
-                rules = Rules(expert.with_strategy(_Scripted(plan)))
+                expert = occasion.expert_with(_Scripted(plan))
                 try:
                     while state.status is None:
+                        if driver.is_convinced(state):
+                            return plan
                         if next(budget, None) is None:
                             return {}
-                        state = rules.step(state).state
+                        state = driver.step(state, expert).state
                 except _Unplanned as choice:
                     rehearsals.append(choice.branches(state, plan))
                 except (ProgramError, ExpertError):  # The description fails in a way that the client need not.
                     continue
-                if state.status is Status.AGREED:
-                    return plan
         return {}
 
 

@@ -7,11 +7,15 @@ from itertools import chain, islice
 from math import inf
 
 from delpasp.limits import check_time
-from delpasp.session.moves import Move
+from delpasp.session.expert.moves import Move
 from delpasp.stackless import Procedure, run
 
 _LOOKAHEAD = 2000
 """So many moves are looked at to find a defence that needs no private clause, before one is taken on trust."""
+_ALTERNATIVES = 64
+"""So many are tried at each choice of that search, which would otherwise spend all of its moves on the first."""
+_MOVES_COSTED = 2000
+"""A tree can be exponential. After so many moves `worst-case` takes the cheapest so far, or else the smallest."""
 
 
 class Smallest:
@@ -26,17 +30,18 @@ class WorstCase:
 
     def choose(self, options: Iterator[Move]) -> Move:
         first = next(options)
-        return run(_cheapest(chain([first], options), inf))[1] or first
+        return run(_cheapest(chain([first], options), inf, iter(range(_MOVES_COSTED))))[1] or first
 
 
-def _cheapest(options: Iterator[Move], bound: float) -> Procedure[tuple[float, Move | None]]:
-    """The first option of least cost. A cost that is not below the bound counts as infinite."""
+def _cheapest(options: Iterator[Move], bound: float, budget: Iterator[int]) -> Procedure[tuple[float, Move | None]]:
+    """The first option of least cost. A cost that reaches the bound, or outlasts the budget, counts as infinite."""
     least, best = inf, None
-    for option in options:
+    for _, option in zip(budget, options, strict=False):
         check_time()
         cost = 1.0
         for objection in option.replies():
-            cost += inf if cost + 1 >= bound else (yield _cheapest(objection.replies(), bound - cost))[0]
+            is_hopeless = cost + 1 >= bound or next(budget, None) is None
+            cost += inf if is_hopeless else (yield _cheapest(objection.replies(), bound - cost, budget))[0]
             if cost >= bound:
                 break
         if cost < bound:
@@ -56,7 +61,7 @@ def defensible_first(options: Iterator[Move]) -> Iterator[Move]:
             yield option
         elif not has_found:
             others.append(option)
-            if len(others) == 64:
+            if len(others) == _ALTERNATIVES:
                 break
     if not has_found:
         yield from others
@@ -65,7 +70,7 @@ def defensible_first(options: Iterator[Move]) -> Iterator[Move]:
 
 def _is_defensible(move: Move, budget: Iterator[int]) -> Procedure[bool]:
     for _, objection in zip(budget, move.replies(), strict=False):
-        for answer in islice(objection.replies(), 64):
+        for answer in islice(objection.replies(), _ALTERNATIVES):
             if (yield _is_defensible(answer, budget)):
                 break
         else:
