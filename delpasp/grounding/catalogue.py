@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from operator import itemgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from delpasp.grounding.plans import plan_for
+from delpasp.grounding.plans import plan_for, shared_plan, started_from
 from delpasp.grounding.recursion import wider_mode
 from delpasp.grounding.steps import Plan
 from delpasp.knowledge.facts import Goal, Mode
 from delpasp.knowledge.outline import Outline
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import Lit, complement, is_ground
+from delpasp.language.operators import EQUAL
+from delpasp.language.terms import Lit, Var, complement, is_ground, variables
 
 Planned = list[tuple[Clause, Plan]]
+Planner = Callable[[Program, Clause, int | None, Mode], Plan | None]
+
+LONG_BODY = 8
+"""A plan for each condition takes the square of a body's length. Beyond this one, conditions share their plans."""
 
 
 class _Candidates:
@@ -26,8 +31,8 @@ class _Candidates:
     for other keys. A rule is planned when it is first found.
     """
 
-    def __init__(self, triggers: Sequence[tuple[Clause, int | None]], mode: Mode) -> None:
-        self._triggers, self._mode = triggers, mode
+    def __init__(self, triggers: Sequence[tuple[Clause, int | None]], mode: Mode, plan: Planner) -> None:
+        self._triggers, self._mode, self._plan = triggers, mode, plan
         self._planned: dict[int, Planned] = {}
         self.all: Planned | None = None
         """Every rule, once a goal has found them, if no constant tells them apart."""
@@ -46,18 +51,13 @@ class _Candidates:
         found: Planned = []
         for number in sorted([number for key, index in self._indexes for number in index.get(key(goal), ())]):
             if number not in self._planned:
-                self._planned[number] = self._plan(program, *self._triggers[number])
+                rule, position = self._triggers[number]
+                plan = self._plan(program, rule, position, self._mode)
+                self._planned[number] = [(rule, plan)] if plan else []
             found += self._planned[number]
         if not self._is_indexed:
             self.all = found
         return found
-
-    def _plan(self, program: Program, rule: Clause, position: int | None) -> Planned:
-        """Going forwards, a head that nothing else uses matters only where its complement is derivable too."""
-        name, outline = rule.head[0], program.outline
-        is_final = position is not None and name not in outline.feeds and name not in outline.assumed
-        plan = plan_for(program, rule, position, self._mode, complement if is_final else None)
-        return [(rule, plan)] if plan else []
 
 
 class Catalogue:
@@ -65,13 +65,14 @@ class Catalogue:
         self._by_head: dict[tuple[str, Mode], _Candidates] = {}
         self._by_condition: dict[tuple[str, int], _Candidates] = {}
         self._wider: dict[tuple[str, int], Mode | None] = {}
+        self._shared: dict[tuple[int, frozenset[Var]], tuple[Sequence[Var], Plan, Collection[Lit]] | None] = {}
 
     def for_goal(self, program: Program, goal: Goal, mode: Mode) -> Planned:
         """The schematic clauses whose heads could fit a goal, in their written order."""
         candidates = self._by_head.get((goal[0], mode))
         if candidates is None:
             triggers = [(rule, None) for rule in program.predicate(goal[0]).schematic]
-            candidates = self._by_head[goal[0], mode] = _Candidates(triggers, mode)
+            candidates = self._by_head[goal[0], mode] = _Candidates(triggers, mode, plan_for)
         return candidates.all or candidates.fitting(program, goal)
 
     def from_condition(self, program: Program, literal: Lit) -> Planned:
@@ -79,8 +80,23 @@ class Catalogue:
         candidates = self._by_condition.get((literal[0], len(literal)))
         if candidates is None:
             triggers = program.outline.schematic_uses.get(literal[0], ())
-            candidates = self._by_condition[literal[0], len(literal)] = _Candidates(triggers, (True,) * len(literal))
+            candidates = _Candidates(triggers, (True,) * len(literal), self._plan_forwards)
+            self._by_condition[literal[0], len(literal)] = candidates
         return candidates.all or candidates.fitting(program, literal)
+
+    def _plan_forwards(self, program: Program, rule: Clause, position: int | None, mode: Mode) -> Plan | None:
+        """A head that nothing else uses matters only where its complement is derivable too."""
+        name, outline = rule.head[0], program.outline
+        also = complement if name not in outline.feeds and name not in outline.assumed else None
+        if len(rule.body) > LONG_BODY and position is not None:
+            condition = rule.body[position]
+            known = variables(condition)
+            if (key := (id(rule), frozenset(known))) not in self._shared:
+                is_plain = all(literal[0] != EQUAL for literal in rule.body)
+                self._shared[key] = (known, *shared_plan(program, rule, known, also)) if is_plain else None
+            if (shared := self._shared[key]) and condition in shared[2]:
+                return started_from(shared[1], condition, shared[0])
+        return plan_for(program, rule, position, mode, also)
 
     def wider_mode(self, program: Program, name: str, size: int) -> Mode | None:
         if (name, size) not in self._wider:

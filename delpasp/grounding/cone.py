@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from delpasp import stats
+from delpasp.grounding.catalogue import LONG_BODY
 from delpasp.grounding.chaining import derive
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.memo import Memo
-from delpasp.grounding.tabling import Instance
+from delpasp.grounding.tabling import Enough, Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
@@ -51,11 +52,15 @@ class Cone:
         """The rules for a literal."""
         self.uses: Memo[int, list[int]] = Memo(self._uses)
         """The strict rules that lead from a literal towards a possible conflict."""
+        self.proving: Memo[tuple[int, bool], list[int]] = Memo(lambda key: self._proving(*key))
+        """For a strict truth, the strict rules that give it from others: all of them, or only enough to prove it."""
         self._literal_numbers: dict[Lit, int] = {}
         self._rule_numbers: dict[tuple[object, ...], int] = {}
         self._deniers: Memo[int, list[int]] = Memo(lambda a: list(map(self.number, grounder.deniers(self.literals[a]))))
         self._with_locals: dict[int, Instance] = {}
         """The rules with local variables under `not`, whose names for them the shared numbers do not keep."""
+        self._long: dict[int, tuple[int, Instance]] = {}
+        """Long instances by their ids, since each is met again from every one of its conditions."""
         self._note = grounder.reads.note
 
     def number(self, literal: Lit) -> int:
@@ -80,6 +85,14 @@ class Cone:
         return key, head, body, assumed
 
     def rule_number(self, instance: Instance) -> int:
+        if len(instance[1]) <= LONG_BODY:
+            return self._rule_number(instance)
+        if id(instance) not in self._long:
+            self._long[id(instance)] = self._rule_number(instance), instance
+        self._note(instance[0])
+        return self._long[id(instance)][0]
+
+    def _rule_number(self, instance: Instance) -> int:
         key, head, body, assumed = self._identify(instance)
         source = instance[3]
         rule = self._rule_numbers.setdefault(key, len(self.head))
@@ -109,6 +122,10 @@ class Cone:
 
     def _rules(self, literal: int) -> list[int]:
         return self.numbered(self.grounder.instances(self.literals[literal]))
+
+    def _proving(self, literal: int, is_all: bool) -> list[int]:
+        found = self.numbered(self.grounder.instances(self.literals[literal], True, [] if is_all else Enough()))
+        return [rule for rule in found if self.strict[rule] and not self.needs[rule]]
 
     def _assumed(self, rule: int) -> list[int]:
         return list(dict.fromkeys(literal for one in self.assumptions[rule] for literal in self._deniers[one]))

@@ -48,18 +48,13 @@ def clashes(cone: Cone, names: Collection[str] | None = None) -> Iterator[Lit]:
     rules = program.outline.strict_rules
     if names is not None:
         rules = [rule for name in names for rule in program.predicate(name).rules() if rule.strict]
-    for name in program.names_with_facts() if names is None else names:
+    for name in program.negated_names_with_facts() if names is None else names:
         if name[0] == "~" and program.heads(name[1:]):
             fewer, more = sorted(map(program.predicate, (name, name[1:])), key=lambda p: sum(b.size for b in p.blocks))
             yield from (fact for fact in fewer.stored_facts() if more.has(complement(fact)) and fewer.has(fact))
     is_checked: Memo[str, bool] = Memo(lambda name: _must_check_rules(program, name))
     for rule in rules:
-        if not is_checked[rule.head[0]]:
-            continue
-        heads = [rule.head] if rule.is_ground else _contradicted_heads(grounder, rule)
-        yield from (
-            head for head in heads if grounder.is_strict_truth(complement(head)) and grounder.is_strict_truth(head)
-        )
+        yield from _clashes_of(grounder, rule) if is_checked[rule.head[0]] else ()
 
 
 def _must_check_rules(program: Program, name: str) -> bool:
@@ -70,11 +65,15 @@ def _must_check_rules(program: Program, name: str) -> bool:
     return bool(other.blocks or other.function or (other.has_strict_rules and name[0] == "~"))
 
 
-def _contradicted_heads(grounder: Grounder, rule: Clause) -> list[Lit]:
-    if lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
-        return []
-    grounder.context.start_counting()
-    return [instance[0] for instance in grounder.strict.all_instances(rule, complement)]
+def _clashes_of(grounder: Grounder, rule: Clause) -> Iterator[Lit]:
+    if rule.is_ground:
+        heads = [rule.head]
+    elif lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
+        heads = []
+    else:
+        grounder.context.start_counting()
+        heads = [instance[0] for instance in grounder.strict.all_instances(rule, complement)]
+    return (head for head in heads if grounder.is_strict_truth(complement(head)) and grounder.is_strict_truth(head))
 
 
 def may_clash(program: Program, clause: Clause) -> bool:
@@ -93,13 +92,15 @@ def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
     if outline.compares_unbound:
         yield from clashes(cone)
         return
-    names = [clause.head[0] for clause in strict]
-    is_counted = not outline.counted.isdisjoint(names)
-    if is_counted or not all(clause.is_ground for clause in strict):
-        names += [rule.head[0] for rule, _ in outline.aggregates if rule.strict and is_counted]
+    general = [rule for rule in strict if not rule.is_ground]
+    for rule in general:
+        yield from _clashes_of(grounder, rule) if grounder.program.heads(opposite(rule.head[0])) else ()
+    names = [head for rule in general for head in outline.feeds.get(rule.head[0], ())]
+    if any(clause.head[0] in outline.counted for clause in strict):
+        names += [rule.head[0] for rule, _ in outline.aggregates if rule.strict]
+    if names:
         yield from clashes(cone, _contested_beyond(grounder.program, names))
-        return
-    heads = [clause.head for clause in strict if grounder.is_watched(clause.head[0])]
+    heads = [clause.head for clause in strict if clause.is_ground and grounder.is_watched(clause.head[0])]
     start = [(head, -1) for head in map(cone.number, heads) if cone.is_strict_truth[head]]
     for literal in cone.forward(start, {}, uses=lambda one: cone.numbered(grounder.uses(cone.literals[one], True))):
         if cone.is_strict_truth[literal ^ 1]:

@@ -14,7 +14,7 @@ from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, Term
 from delpasp.limits import check_time
 
-Leg = tuple[str, bool]
+Stretch = tuple[str, bool]
 """A binary predicate, and whether a path takes it from its first argument to its second."""
 
 
@@ -23,16 +23,16 @@ def lacks_its_cycle(program: Program, conditions: Sequence[Lit]) -> bool:
     for n, literal in enumerate(conditions):
         if len(literal) == 3 and any(map(is_recursive, program.predicate(literal[0]).schematic)):
             back = _path([*conditions[:n], *conditions[n + 1 :]], literal[2], literal[1])
-            legs = None if back is None else _legs_beneath(program, [(literal[0], True), *back])
-            if legs and _is_acyclic(program, legs):
+            stretches = None if back is None else _stretches_beneath(program, [(literal[0], True), *back])
+            if stretches and _is_acyclic(program, stretches):
                 return True
     return False
 
 
-def _path(conditions: Sequence[Lit], start: Term, end: Term) -> list[Leg] | None:
+def _path(conditions: Sequence[Lit], start: Term, end: Term) -> list[Stretch] | None:
     """A shortest way through the binary conditions."""
     binary = [one for one in conditions if len(one) == 3 and one[0] not in COMPUTED]
-    paths: dict[Term, list[Leg]] = {start: []}
+    paths: dict[Term, list[Stretch]] = {start: []}
     pending = [start]
     for term in pending:
         for name, first, second in binary:
@@ -43,9 +43,9 @@ def _path(conditions: Sequence[Lit], start: Term, end: Term) -> list[Leg] | None
     return paths.get(end)
 
 
-def _legs_beneath(program: Program, legs: Iterable[Leg]) -> list[Leg] | None:
-    """Legs whose facts make a path for each literal that Π derives for these. None if some rule needs no path."""
-    found = list(dict.fromkeys(legs))
+def _stretches_beneath(program: Program, stretches: Iterable[Stretch]) -> list[Stretch] | None:
+    """Stretches whose facts make a path for each literal that Π derives for these. None if some rule needs no path."""
+    found = list(dict.fromkeys(stretches))
     for name, is_forwards in found:
         predicate = program.predicate(name)
         if predicate.function:
@@ -55,15 +55,16 @@ def _legs_beneath(program: Program, legs: Iterable[Leg]) -> list[Leg] | None:
                 path = _path(rule.body, rule.head[1], rule.head[2])
                 if not path:
                     return None
-                found += [leg for leg in {(one, way == is_forwards): None for one, way in path} if leg not in found]
+                beneath = dict.fromkeys((other, way == is_forwards) for other, way in path)
+                found += [one for one in beneath if one not in found]
     return found
 
 
-def _is_acyclic(program: Program, legs: Iterable[Leg]) -> bool:
+def _is_acyclic(program: Program, stretches: Iterable[Stretch]) -> bool:
     from graphlib import CycleError, TopologicalSorter
 
     before: dict[Term, list[Term]] = {}
-    for name, is_forwards in legs:
+    for name, is_forwards in stretches:
         check_time()
         for fact in program.predicate(name).stored_facts():
             if len(fact) == 3:

@@ -18,7 +18,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.builtins import Undefined, solve
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES, BUILT_INS
-from delpasp.language.terms import Lit, Term, has_locals, is_ground, match, opened, opposite, subterms, unify
+from delpasp.language.terms import Lit, Term, has_locals, is_ground, match, opened, opposite, subterms, unify, variables
 
 
 class Grounder:
@@ -104,13 +104,13 @@ class Grounder:
             return bool(self.strict.answers(literal))
         return self.is_fact(literal)
 
-    def instances(self, head: Lit, strict: bool = False) -> list[Instance]:
+    def instances(self, head: Lit, strict: bool = False, found: list[Instance] | None = None) -> list[Instance]:
         """The ground rules for a literal. Those whose bodies cannot be derived may or may not be among them."""
         predicate = self.predicates[head[0]]
         evaluator = self.strict if strict else self.defeasible
-        found: list[Instance] = []
+        found = [] if found is None else found
         if predicate.ground:
-            found = self._not_excepted(predicate.ground.get(head, ()))
+            found += self._not_excepted(predicate.ground.get(head, ()))
             self.context.size += len(found)
         if predicate.schematic:
             for rule, plan in reversed(self.context.catalogue.for_goal(self.program, head, (True,) * len(head))):
@@ -128,7 +128,11 @@ class Grounder:
         found = self._not_excepted(r for r in outline.ground_uses.get(literal, ()) if self.is_watched(r.head[0]))
         if literal[0] in outline.schematic_uses and self.is_watched(literal[0]):
             for rule, plan in self.context.catalogue.from_condition(self.program, literal):
-                if self.is_watched(rule.head[0]):
+                if not self.is_watched(rule.head[0]):
+                    continue
+                if plan.is_shared:
+                    found += evaluator.shared_instances(rule, plan, literal)
+                else:
                     evaluator.schedule(rule, plan, literal, found)
         evaluator.run()
         return found
@@ -209,9 +213,10 @@ class Grounder:
         program, catalogue = self.program, self.context.catalogue
         heads = dict.fromkeys(rule.head for rule in program.outline.schematic)
         uses = (use for uses in program.outline.schematic_uses.values() for use in uses)
-        conditions = dict.fromkeys(rule.body[position] for rule, position in uses if self.is_watched(rule.head[0]))
+        # Conditions with the same variables leave the rest of their rule needing the same indexes.
+        conditions = {(id(r), *variables(r.body[n])): r.body[n] for r, n in uses if self.is_watched(r.head[0])}
         planned = [catalogue.for_goal(program, head, (True,) * len(head)) for head in heads]
-        planned += [catalogue.from_condition(program, condition) for condition in conditions]
+        planned += [catalogue.from_condition(program, condition) for condition in dict.fromkeys(conditions.values())]
         plans = {id(plan): plan for rules in planned for _, plan in rules}
         for name, mode in (index for plan in plans.values() for index in plan.indexed):
             for block in program.predicate(name).blocks:

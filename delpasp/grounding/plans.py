@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import itemgetter
 
 from delpasp.grounding.conditions import in_join_order, inputs, next_condition  # noqa: F401 (old name)
-from delpasp.grounding.recursion import is_transitive, wider_mode
+from delpasp.grounding.recursion import is_symmetric, is_transitive, wider_mode
 from delpasp.grounding.steps import (
     Absent,
     Builder,
@@ -14,6 +14,7 @@ from delpasp.grounding.steps import (
     Compute,
     Fallback,
     Filter,
+    Leg,
     Lookup,
     Plan,
     Range,
@@ -64,6 +65,29 @@ def plan_for(
     return _Planner(program, rule, goals, also(rule.head) if also else None).plan(start, mode)
 
 
+def shared_plan(
+    program: Program, rule: Clause, known: Sequence[Var], also: Callable[[Lit], Lit] | None
+) -> tuple[Plan, Collection[Lit]]:
+    """One plan for all the conditions with these variables, and those of them that it may start from.
+
+    It leaves out no condition, so it suits only those that it takes on trust.
+    """
+    planner = _Planner(program, rule, rule.body, also(rule.head) if also else None)
+    plan = planner.plan(("", *known), (True,) * (1 + len(known)))
+    return plan._replace(is_shared=True), set(planner.order[len(planner.order) - plan.deferred :])
+
+
+def started_from(plan: Plan, condition: Lit, known: Sequence[Var]) -> Plan:
+    """A shared plan, made to take an instance of one condition."""
+    constants = plan.constants
+
+    def accept(row: Row) -> Row | None:
+        binding: Binding = {}
+        return (*constants, "", *map(binding.get, known)) if match(condition, row[len(constants) :], binding) else None
+
+    return plan._replace(accept=accept)
+
+
 def plan_tuples(program: Program, aggregate: Lit) -> Plan | None:
     """Plan an aggregate's conditions. It starts from the values of the variables that they share with the rule."""
     rule = tuple_rule(aggregate)
@@ -105,6 +129,7 @@ class _Planner:
         self.is_flat = not makes_terms(rule, program.functions) and not any(map(_has_pattern, rule.literals))
         """The rule makes no new terms, so that a cone stays finite even where its body cannot be derived."""
         self.deferred = 0
+        self.order: list[Lit] = []
         self.queue: list[Lit] = []
         """The goals that are ready, the next one last. The order stands until another variable has a value."""
 
@@ -117,7 +142,9 @@ class _Planner:
         if self.doomed:
             return Plan(self.constants, accept, steps)
         if is_transitive(self.rule) and not self.extra and len(steps) == 2 and isinstance(steps[1], Lookup):
-            steps[1] = steps[1]._replace(is_last_leg=True)
+            steps[1] = steps[1]._replace(leg=Leg.LAST)
+        elif is_symmetric(self.rule) and len(steps) == 1 and isinstance(steps[0], Lookup):
+            steps[0] = steps[0]._replace(leg=Leg.REVERSED)
         head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
         return Plan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
 
@@ -137,6 +164,7 @@ class _Planner:
         if self.queue:
             goal = self.queue.pop()
             del self.goals[goal]
+            self.order.append(goal)
             self.deferred = self.deferred + 1 if self._may_defer(goal) else 0
             return self._computed(goal) if goal[0] in COMPUTED else self._lookup(goal)
         awaited = [term for goal in self.goals for term in inputs(self.program, goal)]

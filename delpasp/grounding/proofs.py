@@ -23,6 +23,14 @@ def proof(
     aggregate's value is a fact. The result is None if the usable clauses give no derivation.
     """
     goals = list(goals)
+    clauses = _proof(cone, goals, rules, premises, usable, is_all=False)
+    return _proof(cone, goals, rules, premises, usable, is_all=True) if clauses is None and usable else clauses
+
+
+def _proof(
+    cone: Cone, goals: list[int], rules: Collection[int], premises: Collection[int], usable: Usable, is_all: bool
+) -> list[Clause] | None:
+    """Unless `is_all`, a transitive rule adds one leg at a time, which keeps its instances few."""
     by_head: dict[int, list[int]] = {}
     for rule in rules:
         by_head.setdefault(cone.head[rule], []).append(rule)
@@ -36,10 +44,7 @@ def proof(
             facts.append((_FACT, literal, ()))
             return []
         if cone.is_strict_truth[literal]:
-            found = cone.numbered(cone.grounder.instances(cone.literals[literal], strict=True))
-            return [
-                rule for rule in found if cone.strict[rule] and all(cone.is_strict_truth[b] for b in cone.body[rule])
-            ]
+            return cone.proving[literal, is_all]
         return by_head.get(literal) or [rule for rule in cone.rules[literal] if cone.strict[rule]]
 
     def usable_rules(literal: int) -> list[int]:

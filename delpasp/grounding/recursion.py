@@ -64,6 +64,12 @@ def is_transitive(rule: Clause) -> bool:
     return is_split and places[0] != places[1]
 
 
+def is_symmetric(rule: Clause) -> bool:
+    """Whether the rule is `t(X, Y) <- t(Y, X)`."""
+    head = rule.head
+    return len(head) == 3 and rule.body == ((head[0], head[2], head[1]),) and has_plain_arguments(head)
+
+
 def has_plain_arguments(literal: Lit) -> bool:
     """Whether each argument is a variable of its own."""
     return list(literal[1:]) == variables(literal)

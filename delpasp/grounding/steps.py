@@ -12,6 +12,7 @@ For `p(X) -< e(X, Y), Y > 5` and the goal `p(a)`:
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from enum import Enum
 from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -36,6 +37,15 @@ class Fallback(NamedTuple):
     """How many slots it adds."""
 
 
+class Leg(Enum):
+    """A lookup for which single legs may be enough: the literals that need no transitive rule."""
+
+    LAST = "last"
+    """The second condition of a transitive rule. Every path is a shorter one and one more leg."""
+    REVERSED = "reversed"
+    """The condition of a symmetric rule, where only legs are wanted. A path turned round is its legs turned round."""
+
+
 class Lookup(NamedTuple):
     """Find the literals that fit a goal."""
 
@@ -45,8 +55,7 @@ class Lookup(NamedTuple):
     is_test: bool
     """The goal is ground, and the row does not grow."""
     accept: Filter | None = None
-    is_last_leg: bool = False
-    """It is the second condition of a transitive rule. For a table, what the other rules derive is enough there."""
+    leg: Leg | None = None
 
 
 class Compute(NamedTuple):
@@ -104,6 +113,8 @@ class Plan(NamedTuple):
     """So many of the last steps only test derived literals. A cone takes those on trust, and finds out later."""
     indexed: Sequence[tuple[str, Mode]] = ()
     """The goals that are not ground, and so need an index."""
+    is_shared: bool = False
+    """Several conditions of a long rule start these same steps, which then need to be taken only once."""
 
 
 @cache

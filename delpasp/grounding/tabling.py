@@ -12,7 +12,7 @@ from delpasp.grounding.conditions import inputs
 from delpasp.grounding.context import Context
 from delpasp.grounding.plans import plan_for
 from delpasp.grounding.recursion import is_recursive
-from delpasp.grounding.steps import Absent, Choose, Compute, Lookup, Plan, Range, Row, Total, ground_plan
+from delpasp.grounding.steps import Absent, Choose, Compute, Leg, Lookup, Plan, Range, Row, Total, ground_plan
 from delpasp.grounding.strangers import STRANGERS
 from delpasp.knowledge.facts import Goal, mode_of
 from delpasp.knowledge.predicate import Predicate
@@ -43,14 +43,20 @@ class OnFailure(Enum):
 class Table:
     """The answers to a goal. While they may still grow, `waiting` holds the joins that want each new one."""
 
-    __slots__ = ("answers", "is_test", "tests", "waiting")
+    __slots__ = ("answers", "is_test", "tests", "waiting", "without")
 
-    def __init__(self, answers: Iterable[Lit], is_test: bool) -> None:
+    def __init__(self, answers: Iterable[Lit], is_test: bool, without: tuple[int, ...]) -> None:
         self.answers = dict.fromkeys(answers)
         self.is_test = is_test
+        self.without = without
+        """The ids of the schematic rules that it leaves out. If there are any, it is kept under the goal and those."""
         self.waiting: list[Task] | None = []
         self.tests: dict[Lit, Table] | None = None
         """The tables of ground goals that take their answer from this one."""
+
+
+class Enough(list[Instance]):
+    """Instances that are enough to derive each head, though not in every way: a transitive rule adds only last legs."""
 
 
 Sink = Table | list[Instance] | set[Lit] | ProgramError
@@ -68,6 +74,7 @@ class Evaluator:
         self._assumes = on_failure is OnFailure.ASSUME
         self._depth = depth
         self.tables: dict[Goal, Table] = {}
+        self._shared: dict[Goal, list[Instance]] = {}
         self._agenda: list[Task] = []
         self._unfinished: list[Goal] = []
 
@@ -117,6 +124,21 @@ class Evaluator:
             if row:
                 self._agenda.append((plan, 0, [row], rule, sink))
 
+    def shared_instances(self, rule: Clause, plan: Plan, condition: Lit) -> list[Instance]:
+        """The instances that a shared plan finds from a ground condition."""
+        row = plan.accept and plan.accept(plan.constants + condition)
+        if not row:
+            return []
+        key = id(plan.steps), *row[len(plan.constants) :]
+        self.context.reads.note(key)
+        if key not in self._shared:
+            found: list[Instance] = []
+            self.schedule(rule, plan, condition, found)
+            self.run()
+            self._shared[key] = found
+            self.context.tabled += 1
+        return self._shared[key]
+
     def all_instances(self, rule: Clause, also: Callable[[Lit], Lit] | None = None) -> list[Instance]:
         """A rule's instances for any head. `also` is as for `plan_for`."""
         found: list[Instance] = []
@@ -134,12 +156,11 @@ class Evaluator:
         return table.answers
 
     def _open(self, goal: Goal, without: tuple[int, ...] = ()) -> Table:
-        """A table may leave out the schematic rules with some ids, and is then kept under the goal and those."""
         key = (goal, without) if without else goal
         predicate = self.context.predicates[goal[0]]
         is_test = None not in goal
         facts = ((goal,) if predicate.has(goal) else ()) if is_test else predicate.select(goal)
-        table = self.tables[key] = Table(facts, is_test)
+        table = self.tables[key] = Table(facts, is_test, without)
         self.context.tabled += 1
         self._unfinished.append(key)
         self.context.size += 1
@@ -222,9 +243,12 @@ class Evaluator:
 
     def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
         context = self.context
-        build, mode, is_test, accept, is_last_leg = step
-        if is_last_leg:  # Each path is a shorter one and a last leg, unless an #except forbids that split.
-            is_last_leg = type(sink) is Table and not context.predicates[rule.head[0]].exemptions
+        build, mode, is_test, accept, leg = step
+        without: tuple[int, ...] = ()
+        if leg is Leg.REVERSED and type(sink) is Table:
+            without = sink.without
+        elif leg is Leg.LAST and type(sink) is not list and not context.predicates[rule.head[0]].exemptions:
+            without = (id(rule),)
         mode = None if accept or self._assumes else mode
         found: list[Row] = []
         answers: Collection[Lit]
@@ -237,10 +261,7 @@ class Evaluator:
             context.reads.note(goal)
             try:
                 if predicate.has_strict_rules if self.strict else predicate.has_rules:
-                    if is_last_leg:
-                        table = self.tables.get((goal, (id(rule),))) or self._open(goal, (id(rule),))
-                    else:
-                        table = self.tables.get(goal) or self._open(goal)
+                    table = self.tables.get((goal, without) if without else goal) or self._open(goal, without)
                     answers = table.answers
                     if table.waiting is not None and not (table.is_test and answers):
                         table.waiting.append((plan, at, [row], rule, sink))

@@ -46,9 +46,6 @@ class Outline:
         self.compares_unbound = any(map(self._compares_unbound, self.schematic))
         """Whether a strict rule tests a variable that ranges over all terms, so that any new term could fire it."""
 
-    def after(self, rules: Collection[Clause]) -> Outline | None:
-        return None if any(rule.strict or _is_schematic(rule) for rule in rules) else self.changed(rules, ())
-
     def changed(self, added: Collection[Clause], cut: Collection[Clause]) -> Outline | None:
         """The outline once some rules are added and cut. None if it must be built afresh."""
         if any(rule.strict or _is_schematic(rule) for rule in cut):

@@ -1,12 +1,16 @@
 """Programs with local variables, aggregates and dates answer as their naive grounding does."""
 
+from unittest.mock import patch
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from naive_grounding import FACTS, QUERIES, policies
 from oracle import Oracle, argument_of
+from strategies import programs, queries, with_variables
 
 import delpasp
+from delpasp.grounding import catalogue, cone
 
 
 def oracle_for(policy):
@@ -52,3 +56,16 @@ def test_answers_follow_the_facts_as_they_come_and_go(policy, changes):
             with pytest.raises(delpasp.ProgramError, match="contradict"):
                 change(f"{fact}.")
     assert_same_answers(agent, oracle)
+
+
+@given(programs(with_variables))
+def test_conditions_that_share_a_plan(program):
+    oracle = Oracle(program.ground)
+    assume(oracle.is_valid and "<-" in program.text())
+    with patch.object(catalogue, "LONG_BODY", 0), patch.object(cone, "LONG_BODY", 0):
+        try:
+            agent = delpasp.parse(program.text())
+        except delpasp.ProgramError:  # Π may also clash on the terms that a query could bring.
+            assume(False)
+        for query in queries(oracle):
+            assert str(agent.query(query).answer).replace("unknown", "undecided") == oracle.answer(query)

@@ -7,12 +7,13 @@ import networkx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracle import Ground, Oracle, Rule, chain
+from oracle import Ground, Oracle, Rule, chain, rule_of
 
 import delpasp
 from delpasp import stats
 from delpasp.engine.dispute import Dispute
 from delpasp.grounding import derivable, trails
+from delpasp.language.clauses import Argument
 
 NODES = range(5)
 nodes = st.sampled_from(NODES)
@@ -88,6 +89,7 @@ PATHS = [
     "t(X, Z) -< t(X, Y) & e(Z, Y)",
     "t(X, Z) -< t(X, Y) & t(Z, Y)",
     "t(X, Y) -< t(Y, X) & e(X, 0)",
+    "t(X, Y) -< t(Y, X)",
     "t(X, Y) -< e(X, 1) & e(Y, 2)",
 ]
 EXCEPTIONS = ["t(0, 2) -< t(0, 1) & t(1, 2)", "t(X, Z) -< t(X, 2) & t(2, Z)", "t(0, 1) -< e(0, 1)"]
@@ -102,6 +104,16 @@ def test_a_transitive_rule_derives_what_its_instances_do(edges, stated, others, 
         literal for literal in derived if literal[0] == "t"
     }
     assert {result.query for result in agent.answers("t(X, 2)")} == derived & {f"t({x}, 2)" for x in NODES}
+
+
+@given(links(5), subset(PATHS[1:], 0, 2))
+def test_each_strict_path_has_a_proof(edges, others):
+    text, ground = program(facts("e", edges), ["t(X, Y) -< e(X, Y)", PATHS[0], *others], [])
+    dispute, derived = Dispute(delpasp.parse(text).program), chain(ground.facts, ground.strict)
+    for pair in product(NODES, NODES):
+        steps = list(map(rule_of, dispute.derivation(Argument(("t", *pair))) or ()))
+        assert (f"t{pair}" in chain((), steps)) == (f"t{pair}" in derived)
+        assert all(step in ground.strict or step.head in ground.facts for step in steps)
 
 
 BANS = ["~t(Y, X) -< e(X, Y)", "~t(X, X) -< e(X, Y)", "~t(Y, X) -< t(X, Y)", "~t(X, Y) -< e(X, Y) & e(Y, 1)"]
