@@ -1,19 +1,15 @@
-"""Why an answer holds: as sentences, trees, pictures and exports.
+"""What an explanation says. `render` writes it out.
 
+crux          the few arguments on which an answer turns
+gaps          why a literal has no argument, found by trying conditions with `probes`
+reasons       the deciding reason, from those two
+grounds       the facts and thresholds below a rule, as clauses of a sentence
+phrasing      one literal or comparison in words
 excerpts      the part of a dialectical tree that is worth showing
-reasons       why one argument defeats another, or fails to
-gaps          why a literal has no argument
-suggestions   the names nearest to an unknown one
+rulings       why one argument defeats another, or fails to
 citations     clauses and directives with their places
-account       all of these for one answer
-sentences     an account in words, with the phrases of `wording`
-cards         a tree as rows for `outline`, `dot`, `mermaid` and `svg` to draw, in lines cut by `fitting`
-changes       the cards of a tree, marked with what differs from an earlier version of it
-records       an account and its trees as JSON
-page          an account as HTML
-tree          the tree that users hold
-explanation   the explanation that users hold
-asp_export    a program's arguments as a problem for clingo
-defeat_graph  a program's defeats as APX, ICCMA and GraphML
-exports       either of those, for a program or a query
+suggestions   the names nearest to an unknown one
+account       all of these for one answer, with `names` for its arguments
+sentences     an account's proof in words, with the counts and lists of `wording`
+exports       a program's arguments or defeats, for other tools
 """

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
+from delpasp.explain.crux import Crux, find_crux
 from delpasp.explain.excerpts import EFFORT, Bounds, excerpt, room_for
 from delpasp.explain.gaps import Lack, what_lacks
 from delpasp.explain.names import Names
@@ -47,6 +48,8 @@ class Account:
     full: bool
     limit: int
     reason: Reason
+    deciding: Argument | None
+    """The root of the tree that the reason is about."""
     sides: list[Position] = field(default_factory=list)
     """The warranted side comes first, and its first tree is the one that warrants it. A last one may be for a literal
     whose want of an argument is the reason."""
@@ -75,11 +78,13 @@ def gather(
     dispute = Dispute(program, criteria, literal[1:])
     answer = answer or dispute.answer(literal)
     limit = limit or (FULL_LIMIT if full else PROOF_LIMIT)
-    account = Account(program, Literal(literal), answer, full, limit, reason_in(dispute, literal, answer, _gaps(limit)))
+    crux = find_crux(dispute, literal, answer)
+    reason = reason_in(dispute, literal, answer, crux, _gaps(limit))
+    account = Account(program, Literal(literal), answer, full, limit, reason, crux.root.argument if crux else None)
     if answer is Answer.UNKNOWN:
         account.suggestions = nearest_names(program, literal)
         return account
-    account.sides = list(_sides(account, dispute))
+    account.sides = list(_sides(account, dispute, crux))
     challenges = [challenge for tree in account.trees for challenge in _challenges(tree, account.names)]
     referee = Referee(dispute, account.names)
     account.rulings = {challenge: referee.ruling(challenge) for challenge in dict.fromkeys(challenges)}
@@ -93,9 +98,9 @@ def _gaps(limit: int) -> int:
     return max(2, limit // 8)
 
 
-def _sides(account: Account, dispute: Dispute) -> Iterator[Position]:
+def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[Position]:
     claim = complement(account.literal) if account.answer is Answer.NO else account.literal
-    most, crux = max(2, account.limit // 20), account.reason.crux
+    most = max(2, account.limit // 20)
     roots: dict[Lit, list[Node]] = {}
     is_proof = not account.full and account.answer is not Answer.UNDECIDED
     for one in (claim,) if is_proof else (claim, complement(claim)):

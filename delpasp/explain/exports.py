@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from delpasp.engine.answers import AnswerCache
 from delpasp.engine.dispute import Criteria, Dispute
-from delpasp.errors import ProgramError
+from delpasp.errors import ProgramError, expect
 from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.program import Program, signature
 from delpasp.language.reader import read_query
@@ -64,6 +64,8 @@ def export(
     program: Program, format: str, literal: str | None = None, *, criteria: Criteria = None, limit: int = MAX_ARGUMENTS
 ) -> str:
     """The arguments for and against a literal or its instances, or with no literal all of them."""
+    expect(program, Program, "an agent's .program")
+    expect(literal, str | None, "a literal as text")
     if format not in FORMATS:
         raise ProgramError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     query = None if literal is None else read_query(literal)

@@ -32,7 +32,6 @@ _ASIDE = 170
 class Reason(NamedTuple):
     text: str
     mentions: Mentions
-    crux: Crux | None
     lack: Lack | None
     """What the literal that the reason follows down lacks, if it follows one."""
 
@@ -40,12 +39,13 @@ class Reason(NamedTuple):
 def reason_for(program: Program, criteria: Criteria, literal: Lit, answer: Answer | None = None) -> Reason:
     """Why a ground query has its answer, which is found if it is not given."""
     dispute = Dispute(program, criteria, literal[1:])
-    return reason_in(dispute, literal, answer or dispute.answer(literal))
+    answer = answer or dispute.answer(literal)
+    return reason_in(dispute, literal, answer, find_crux(dispute, literal, answer))
 
 
-def reason_in(dispute: Dispute, literal: Lit, answer: Answer, most: int = 12) -> Reason:
+def reason_in(dispute: Dispute, literal: Lit, answer: Answer, crux: Crux | None, most: int = 12) -> Reason:
     """The same in a given dispute. `most` is how many gaps its `lack` may list."""
-    crux, writer = find_crux(dispute, literal, answer), _Writer(dispute, most)
+    writer = _Writer(dispute, most)
     if answer is Answer.UNKNOWN:
         name, arity = signature(literal)
         names = nearest_names(dispute.program, literal)
@@ -54,7 +54,7 @@ def reason_in(dispute: Dispute, literal: Lit, answer: Answer, most: int = 12) ->
     else:
         sentences = writer.unsupported(literal) if crux is None else writer.decided(crux, literal)
         text = " ".join(map(writer.words.sentence, filter(None, sentences)))
-    return Reason(text, writer.teller.mentions, crux, writer.lack)
+    return Reason(text, writer.teller.mentions, writer.lack)
 
 
 class _Writer:

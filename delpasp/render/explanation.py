@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from delpasp.engine.dispute import Answer, Criteria
-from delpasp.errors import ProgramError
+from delpasp.errors import ProgramError, expect
 from delpasp.explain.account import Account, gather
 from delpasp.explain.sentences import cut_notice, derivation, heading, passages
 from delpasp.explain.wording import listed
@@ -58,12 +58,16 @@ def explain(
     limit: int | None = None,
 ) -> Explanation:
     """Why a ground query has its answer, in about `limit` nodes. The answer is found if it is not given."""
+    expect(limit, int | None, "a number of nodes for limit=")
+    if limit is not None and limit < 1:
+        raise ProgramError(f"limit= must be at least 1, not {limit}")
     with collector_paused():
         return Explanation(gather(program, criteria, literal, answer, full, limit))
 
 
 def format_for(path: FilePath) -> str:
     """The format that a file's name suggests."""
+    expect(path, str | os.PathLike, "the path of a file to write")
     return _SUFFIXES.get(os.path.splitext(path)[1].lower(), "text")
 
 
@@ -139,6 +143,7 @@ class Explanation:
             "svg": self.to_svg,
             "html": self.to_html,
         }
+        expect(format, str, "the name of a format")
         if format not in writers:
             raise ProgramError(f"there is no format {format!r}; choose from {', '.join(writers)}")
         return writers[format]()

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 
 def deciding_line(account: Account) -> tuple[networkx.DiGraph[int] | None, list[int]]:
     """The tree that the reason is about, and the nodes of its first line, which an excerpt begins with the crux."""
-    crux = account.reason.crux
-    tree = next((one for one in account.trees if crux and one.nodes[ROOT]["argument"] == crux.root.argument), None)
+    tree = next((one for one in account.trees if one.nodes[ROOT]["argument"] == account.deciding), None)
     line = [ROOT] if tree else []
     while tree and tree.succ[line[-1]]:
         line.append(next(iter(tree.succ[line[-1]])))

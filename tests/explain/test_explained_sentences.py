@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 import delpasp
@@ -81,8 +83,8 @@ def test_a_criterion_of_the_user_is_named():
 @pytest.mark.parametrize(
     ("program", "sentence"),
     [
-        ("u. p -< u, v.", "p -< u, v (<text>:1), which lacks v.\n  No fact or rule gives v."),
-        ("u. p -< v, w. p -< u, x.", "rules are:\n  p -< u, x (<text>:1), which lacks x.\n  p -< v, w"),
+        ("u. p -< u, v.", "p -< u, v (<text>:1), which lacks v.\n    u (<text>:1)\n  No fact or rule gives v."),
+        ("u. p -< v, w. p -< u, x.", "rules are:\n  p -< u, x (<text>:1), which lacks x.\n    u (<text>:1)\n  p -< v, w"),
         ("e(1). e(2). f(2). p -< e(X), f(X), g(X).", "p -< e(2), f(2), g(2) (<text>:1), which lacks g(2)."),
         ("p -< age(bob, A), A < 18.", "which lacks age(bob, A).\n  No fact or rule gives age(bob, A)."),
         ("age(20). p -< age(A), B is A + 1, B < 18.", "which fails at 21 < 18."),
@@ -126,6 +128,25 @@ def test_facts_cite_their_row_their_addition_or_their_function(tmp_path):
     assert {f"owns(bob, y) {table}, row 3", "listed(y) <added>:1", "big(y) computed in Python"} <= steps
     cited = {"text": "owns(bob, y)", "kind": "fact", "file": str(table), "row": 3}
     assert cited in explanation.to_dict()["arguments"]["A1"]["steps"]
+
+
+def test_an_explanation_can_be_sent_to_another_process():
+    why = delpasp.parse("u. p -< u. ~p -< u.").query("p").explain()
+    assert pickle.loads(pickle.dumps(why)).to_html() == why.to_html()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda result: result.explain().save(3), "expected the path of a file"),
+        (lambda result: result.explain().save("why.txt", format=["svg"]), "expected the name of a format"),
+        (lambda result: result.explain(limit="9"), "expected a number of nodes"),
+        (lambda result: result.explain(limit=0), "at least 1"),
+    ],
+)
+def test_wrong_arguments_say_what_was_expected(call, message):
+    with pytest.raises(delpasp.ProgramError, match=message):
+        call(delpasp.parse("p.").query("p"))
 
 
 def test_an_explanation_is_of_the_agent_as_it_was_asked():
