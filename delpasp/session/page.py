@@ -14,7 +14,8 @@ from delpasp.render.pages import Panel, Slide, embedded, session_page
 from delpasp.render.tree import Tree
 from delpasp.session import dialogue
 from delpasp.session.dialogue import Record
-from delpasp.session.state import State, Step
+from delpasp.session.state import State
+from delpasp.session.steps import Step
 
 __all__ = ["embedded", "page"]
 
@@ -40,7 +41,7 @@ def _trees(steps: Sequence[Step]) -> Iterator[Difference | None]:
     drawn: set[str] = set()
     for number, step in enumerate(steps):
         state = step.state
-        root = state.received[0][0] if state.received else None
+        root = state.justification
         if before and before.tree.argument != root:
             before, focus = None, Line()
         if root is None:
@@ -60,8 +61,8 @@ def _trees(steps: Sequence[Step]) -> Iterator[Difference | None]:
 
 def _lines(step: Step) -> list[Line]:
     """The lines that a step is about."""
-    if step.rule in ("t1", "t6") and step.state.status is None:
-        return [step.state.received[-1]]
+    if step.rule in ("t1", "t6", "t13") and step.state.status is None:
+        return list(step.state.lines[-1:])
     return [(*denier.line, denier.argument) for denier in step.deniers[:_WIDTH]]
 
 
@@ -97,9 +98,9 @@ def _story(step: Record, names: Mapping[str, str]) -> Iterator[Panel]:
 def _ending(transcript: Record) -> Iterator[Panel]:
     """The outcome, and everything that an agreement cost the client."""
     yield Panel(f"ending {transcript['outcome']}", "outcome", dialogue.conclusion(transcript).split("\n"))
-    steps = enumerate(transcript["steps"] if transcript["outcome"] == "agreed" else (), 1)
-    lost = [(f"step {number}", f"{clause}.") for number, step in steps for clause in step["withdrawn"]]
-    if lost:
+    if transcript["withdrawn"]:
+        numbers = {one: number for number, step in enumerate(transcript["steps"], 1) for one in step["withdrawn"]}
+        lost = [(f"step {numbers[clause]}", f"{clause}.") for clause in transcript["withdrawn"]]
         yield Panel("lost total", "lost in this session", items=lost)
 
 
