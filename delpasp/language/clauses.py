@@ -50,7 +50,7 @@ class Clause:
 
     @property
     def is_ground(self) -> bool:
-        return is_ground(self.literals)
+        return is_ground(self.head) and is_ground(self.body) and (not self.assumed or is_ground(self.assumed))
 
     def substitute(self, binding: Mapping[Var, Term]) -> Clause:
         head, body, assumed = substitute((self.head, self.body, self.assumed), binding)
@@ -64,7 +64,7 @@ class Clause:
         return maps_onto(self._conditions(), other._conditions(), binding)
 
     def _conditions(self) -> list[Lit]:
-        return [*self.body, *(("not", literal) for literal in self.assumed)]
+        return [*self.body, *[("not", literal) for literal in self.assumed]] if self.assumed else [*self.body]
 
     def _identity(self) -> tuple[bool, bool, Hashable]:
         """What equal clauses share. That settles it for ground ones, which the second item marks."""
@@ -80,7 +80,7 @@ class Clause:
         return identity[1] or are_variants([self.head, *self._conditions()], [other.head, *other._conditions()])
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(self._key or self._identity())
 
     def __repr__(self) -> str:
         """The clause as program text, without its label and its dot."""

@@ -11,8 +11,10 @@ from delpasp.limits import check_time
 
 def _silhouettes(head: Lit, conditions: Sequence[Lit]) -> dict[Lit, Lit]:
     """Each literal with its variables replaced by what renaming keeps: a place in the head, or where they occur."""
-    fixed = {var: Var(f"#{n}") for n, var in enumerate(variables(head))}
-    blank = dict.fromkeys(variables(*conditions), Var("#")) | fixed
+    fixed = {var: (None, n) for n, var in enumerate(variables(head))}  # No term holds None.
+    blank = dict.fromkeys(variables(*conditions), (None, -1)) | fixed
+    if len(blank) == len(fixed):
+        return {literal: substitute(literal, fixed) for literal in (head, *conditions)}
     uses: dict[Var, int] = dict.fromkeys(blank, 0)
     for condition in set(conditions):
         form = hash(substitute(condition, blank))
@@ -43,7 +45,7 @@ def are_variants(first: Sequence[Lit], second: Sequence[Lit]) -> bool:
 
 
 def _numbered(literals: Sequence[Lit]) -> Hashable:
-    numbers = {var: Var(f"#{n}") for n, var in enumerate(variables(*literals))}
+    numbers = {var: (None, n) for n, var in enumerate(variables(*literals))}
     return tuple(substitute(literal, numbers) for literal in literals)
 
 

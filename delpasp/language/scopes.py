@@ -21,8 +21,10 @@ class ScopeError(Exception):
 
 def localized(literals: Sequence[Lit], assumed: Sequence[Lit]) -> tuple[tuple[Lit, ...], tuple[Lit, ...]]:
     """A rule's head and body, and its assumptions, with a `Local` in place of each local variable."""
-    shared = set(variables(*(one[1] if one[0] in AGGREGATES else one for one in literals)))
+    shared = set(variables(*[one[1] if one[0] in AGGREGATES else one for one in literals]))
     aggregates = [one for one in literals if one[0] in AGGREGATES]
+    if not aggregates and len(assumed) == 1:
+        return tuple(literals), (_closed(assumed[0], shared),)
     for aggregate in aggregates:
         _check_aggregate(Aggregate.of(aggregate), shared)
     _check_negations(assumed, shared, variables(*aggregates))

@@ -117,7 +117,17 @@ def subterms(terms: Iterable[Term]) -> Iterator[Term]:
 
 def variables(*terms: Term) -> list[Var]:
     """The variables of the terms, each once, from left to right."""
-    return list(dict.fromkeys(term for term in subterms(terms) if type(term) is Var))
+    found: dict[Var, None] = {}
+    _gather(terms, found)
+    return list(found)
+
+
+def _gather(terms: Iterable[Term], found: dict[Var, None]) -> None:
+    for term in terms:
+        if type(term) is Var:
+            found[term] = None
+        elif isinstance(term, tuple):
+            _gather(term, found)
 
 
 def is_ground(term: Term) -> bool:
@@ -133,7 +143,7 @@ def substitute(term: Term, binding: Mapping[Var, Term]) -> Term:
     if type(term) is Var:
         return binding.get(term, term)
     if isinstance(term, tuple):
-        return tuple([substitute(part, binding) for part in term])
+        return tuple([part if type(part) is str else substitute(part, binding) for part in term])
     return term
 
 
