@@ -13,11 +13,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from delpasp.language.builtins import Undefined, check_order, evaluate
-from delpasp.language.operators import AGGREGATES
+from delpasp.language.operators import COUNT, MIN, SUM
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Lit, Term, order
-
-__all__ = ["AGGREGATES", "Aggregate", "total"]
 
 
 class Aggregate(NamedTuple):
@@ -41,11 +39,11 @@ class Aggregate(NamedTuple):
 
 def total(name: str, tuples: Collection[tuple[Term, ...]]) -> Term | None:
     """The aggregate's value over distinct tuples, or None if it has none. All but #count read each one's first term."""
-    if name == "#count":
+    if name == COUNT:
         return len(tuples)
     values = [row[0] for row in tuples]
     others = sorted({value for value in values if isinstance(value, str | tuple)}, key=order)
-    if name == "#sum":
+    if name == SUM:
         if others:
             raise Undefined(f"{spell(evaluate(others[0]))} is not a number")
         value = sum(values)
@@ -54,4 +52,4 @@ def total(name: str, tuples: Collection[tuple[Term, ...]]) -> Term | None:
     number = next((value for value in values if not isinstance(value, str | tuple)), None) if others else None
     for n, other in enumerate(others):
         check_order(others[max(n - 1, 0)] if number is None else number, other)
-    return (min if name == "#min" else max)(values, default=None)
+    return (min if name == MIN else max)(values, default=None)

@@ -16,25 +16,25 @@ from delpasp.errors import LimitError
 from delpasp.language import dates
 from delpasp.language.constants import looks_like
 from delpasp.language.numbers import read_number
-from delpasp.language.operators import BUILT_INS, EQUAL, IN, IS, OPERATIONS, UNEQUAL, is_operation, looks_like_call
+from delpasp.language.operators import (
+    BUILT_INS,
+    EQUAL,
+    FUNCTIONS,
+    IN,
+    IS,
+    OPERATIONS,
+    UNEQUAL,
+    is_operation,
+    looks_like_call,
+)
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Binding, Lit, Term, Var, is_ground, match, substitute, unify, variables
 from delpasp.language.tokens import DECIMAL
 from delpasp.limits import MAX_TERM_SIZE
 
-__all__ = [
-    "BUILT_INS",
-    "OPERATIONS",
-    "Undefined",
-    "check_order",
-    "evaluate",
-    "holds",
-    "inputs",
-    "is_ready",
-    "solve",
-]
-
 _MAX_BITS = MAX_TERM_SIZE * 10 // 3
+_QUANTITY = rf"(-?{DECIMAL})( [^\W\d]+|)"
+"""Figures, and perhaps a unit, as in "9 kg"."""
 _SORTS = {"n": "a number", "d": "a date", "t": "a time"}
 _REMEDIES = {
     "an amount": "write it as a plain number, or give its column the type number",
@@ -128,8 +128,9 @@ def _text_problem(left: Term, right: Term) -> str:
         if not ("-" <= left < ":" or "-" <= right < ":"):  # Neither starts with a digit or a minus sign.
             return ""
         sorts = {_sort(left), _sort(right)}
-        if sorts == {""} and all(re.fullmatch(f"-?{DECIMAL}", side) for side in (left, right)):
-            agrees = (left < right) == (read_number(left) < read_number(right))
+        first, second = (re.fullmatch(_QUANTITY, side) for side in (left, right))
+        if first and second and first[2] == second[2]:
+            agrees = (left < right) == (read_number(first[1]) < read_number(second[1]))
             return "" if agrees else "; they look like amounts but are text, so " + _REMEDIES["an amount"]
         # A year or a month alone, such as "2024-06", sorts just before its days.
         is_period = "d" in sorts and any(re.fullmatch("[0-9]{4}(-[0-9]{2})?", side) for side in (left, right))
@@ -144,7 +145,9 @@ def evaluate(term: Term) -> Any:
         return term
     if not is_operation(term):
         if not _sort(term):
-            raise Undefined(f"{spell(term)} is not a number{_hint(term)}")
+            is_call = isinstance(term, tuple) and term[0] != LIST
+            hint = _hint(term) or is_call * f"; the functions are {', '.join(FUNCTIONS)}"
+            raise Undefined(f"{spell(term)} is not a number{hint}")
         return term
     operation, values = OPERATIONS[term[0]], [part if type(part) is int else evaluate(part) for part in term[1:]]
     sorts = "".join(["n" if type(value) is int else _sort(value) for value in values])

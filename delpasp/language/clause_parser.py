@@ -8,10 +8,10 @@ from delpasp.language import advice
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.condition_parser import ConditionParser
-from delpasp.language.operators import AGGREGATES, EQUAL, IN, INFIX, IS, UNEQUAL, is_operation
+from delpasp.language.operators import AGGREGATES, COMPUTED, EQUAL, IN, INFIX, IS, RELATIONS, UNEQUAL, is_operation
 from delpasp.language.scopes import ScopeError, localized
 from delpasp.language.terms import Lit, Term, Var, is_ground
-from delpasp.language.tokens import DIGITS
+from delpasp.language.tokens import DIGITS, is_name
 from delpasp.limits import check_time
 
 
@@ -51,7 +51,7 @@ class ClauseParser(ConditionParser):
 
     def _condition(self, body: list[Lit], assumed: list[Lit] | None) -> None:
         """Add the next condition to the body, or to the assumptions if there may be any."""
-        start, token = self.at, self.tokens[self.at]
+        start, token, size = self.at, self.tokens[self.at], len(body)
         if self.take("not"):
             self._negation(body, assumed)
         elif token in AGGREGATES or ((at := self.relation_ahead()) and self.tokens[at + 1] in AGGREGATES):
@@ -67,6 +67,13 @@ class ClauseParser(ConditionParser):
         elif not self.take("true"):
             self._refuse_weight()
             body.append(self.literal())
+        if (
+            self.tokens[self.at] in RELATIONS
+            and len(body) > size
+            and body[-1][0] in COMPUTED
+            and not is_name(self.tokens[self.at])
+        ):
+            self.fail(advice.TWO_COMPARISONS)
 
     def _negation(self, body: list[Lit], assumed: list[Lit] | None) -> None:
         start = self.at - 1
@@ -84,7 +91,8 @@ class ClauseParser(ConditionParser):
 
     def _not_in(self, start: int) -> list[Lit]:
         """`not X in [a, b]` is short for `X \\= a, X \\= b`."""
-        left = self.side(calls=True)
+        middle = self.relation_ahead()
+        left = self.side(calls=not self.is_listed(middle + (self.tokens[middle] == "not")))
         self.take("not")
         self.expect("in")
         if self.tokens[self.at] != "[":

@@ -5,17 +5,17 @@ from __future__ import annotations
 from delpasp.language import advice, dates
 from delpasp.language.operators import (
     AGGREGATES,
-    EQUAL,
     FUNCTIONS,
     IN,
     INFIX,
+    IS,
     RELATIONS,
-    UNEQUAL,
     is_operation,
     looks_like_call,
+    uncomputed_calls,
 )
 from delpasp.language.term_parser import BRACKETS, TermParser
-from delpasp.language.terms import LIST, Lit, Term, Var, is_ground
+from delpasp.language.terms import LIST, Lit, Term, Var
 from delpasp.language.tokens import is_name, starts_number, starts_variable
 
 _SEPARATORS = frozenset({",", ".", ";", "}", "~", ""})
@@ -33,7 +33,10 @@ class ConditionParser(TermParser):
                 if previous and (token in RELATIONS or token == "<-" or (token, tokens[at + 1]) == ("not", "in")):
                     following = tokens[at + 1 + (token == "not")]
                     # A predicate or a label may be called `in`, and may follow a missing dot.
-                    return 0 if token in ("in", "not") and following in ("(", ":", ".", "<-", "-<") else at
+                    is_clause = following in (":", ".", "<-", "-<") or (
+                        following == "(" and not starts_variable(previous)
+                    )
+                    return 0 if token in ("in", "not") and is_clause else at
                 if token in _SEPARATORS or (previous and token not in INFIX and token != "(" and previous not in INFIX):
                     return 0
             depth += BRACKETS.get(token, 0)
@@ -43,20 +46,36 @@ class ConditionParser(TermParser):
         return 0
 
     def built_in(self) -> Lit:
-        start, symbol = self.at, self.tokens[self.relation_ahead()]
+        start, middle = self.at, self.relation_ahead()
+        symbol = self.tokens[middle]
         if self.tokens[start][:1].isupper() and self.tokens[start + 1] == "(" and "<-" in self.tokens[start:]:
             self.fail(advice.COMMA_FOR_DOT)
         evaluated = RELATIONS[symbol].evaluated if symbol in RELATIONS else (1, 2)
-        left = self.side(1 in evaluated)
+        left = self.side(1 in evaluated and not self.is_listed(middle))
         name = self.relation(left, start)
+        if name == IN and self.tokens[self.at] in ("(", "{"):
+            self.fail(advice.A_LIST)
         right = self.side(2 in evaluated)
+        if self.tokens[self.at] == "{":
+            self.fail(advice.AN_AGGREGATE, self.at - 1)
         unevaluated = [side for place, side in enumerate((left, right), 1) if place not in evaluated]
-        if any(map(is_operation, unevaluated)) or (name in (EQUAL, UNEQUAL) and _compares_a_call(left, right)):
+        is_backwards = name == IS and looks_like_call(left)
+        if any(map(is_operation, unevaluated)) or is_backwards or _compares_a_call((name, left, right)):
             advised = "compute the value first, as in `Y is X + 1` or `Y is year(D)`"
             self.fail(f"`{symbol}` does no arithmetic here; {advised}", start)
         if name == IN and type(right) is not Var and not (isinstance(right, tuple) and right[0] == LIST):
-            self.fail("`in` takes a list, as in `X in [a, b]`", self.at - 1)
+            self.fail(advice.A_LIST, self.at - 1)
         return name, left, right
+
+    def is_listed(self, middle: int) -> bool:
+        """In `day(X) in [day(1), day(2)]`, the list shows that `day` names a compound term and not the function."""
+        depth, tokens = 0, self.tokens
+        for at in range(middle + 1, len(tokens)) if tokens[middle : middle + 2] == ["in", "["] else ():
+            if not (depth := depth + BRACKETS.get(tokens[at], 0)):
+                break
+            if tokens[at : at + 2] == [tokens[self.at], "("]:
+                return True
+        return False
 
     def relation(self, left: Term, start: int) -> str:
         """The name of the built-in whose symbol stands here."""
@@ -100,6 +119,8 @@ class ConditionParser(TermParser):
             return self._call(depth)
         if token in AGGREGATES:
             self.fail(advice.NAME_THE_AGGREGATE)
+        if token[:1] == "#" and following == "{":
+            self.fail(advice.AN_AGGREGATE)
         if not starts_number(following) and self.take("-"):
             if is_name(following) and not starts_variable(following) and following not in FUNCTIONS:
                 self.fail(
@@ -127,11 +148,8 @@ class ConditionParser(TermParser):
         return function.functor, *operands
 
 
-def _compares_a_call(left: Term, right: Term) -> bool:
+def _compares_a_call(condition: Lit) -> bool:
     """Whether an equation only makes sense as arithmetic, as `month(D) = 12` and `year(A) = year(B)` do."""
-    for call, other in ((left, right), (right, left)):
-        if looks_like_call(call) and not is_ground(call):
-            is_value = dates.kind(other) if isinstance(other, str) else not isinstance(other, tuple | Var)
-            if is_value or (looks_like_call(other) and not is_ground(other)):
-                return True
-    return False
+    values = [side for side in condition[1:] if not isinstance(side, tuple | Var)]
+    calls = uncomputed_calls(condition)
+    return len(calls) == 2 or bool(calls and values and (not isinstance(values[0], str) or dates.kind(values[0])))

@@ -97,6 +97,11 @@ def add_months(day: str, months: int) -> str:
     return next(filter(_read, candidates)) + day[10:]
 
 
+def weekday(day: str) -> int:
+    """From 1 for Monday to 7 for Sunday."""
+    return _moment(day).isoweekday()
+
+
 def years_between(start: str, end: str) -> int:
     """Whole years, as for an age. Someone born on 29 February is a year older on 1 March."""
     if end < start:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from delpasp.language import dates
 from delpasp.language.numbers import ratio, rounded
-from delpasp.language.terms import Term
+from delpasp.language.terms import Lit, Term, is_ground
 
 EQUAL, UNEQUAL, IS, IN, MOD = "=", "\\=", "is", " in ", " mod "
 """A functor in spaces can be mistaken for no name, so a program is free to have its own `in(a, b)` or `mod(a, b)`."""
@@ -85,6 +85,10 @@ def _later_by(end: str, start: str) -> Term:
     return dates.days_between(start, end)
 
 
+def _hours_between(start: str, end: str) -> Term:
+    return 24 * dates.days_between(start, end)
+
+
 OPERATIONS = {
     operation.functor: operation
     for operation in (
@@ -114,14 +118,22 @@ OPERATIONS = {
         Operation(" min ", "the least of {0} and {1}", dict.fromkeys(("n+", "d+", "t+"), min)),
         Operation(" max ", "the greatest of {0} and {1}", dict.fromkeys(("n+", "d+", "t+"), max)),
         Operation(" round ", "{0} rounded", {"n": rounded, "nn": lambda value, places: rounded(value, _whole(places))}),
+        Operation(" floor ", "{0} rounded down", {"n": lambda value: value // 1}),
+        Operation(" ceiling ", "{0} rounded up", {"n": lambda value: -(-value // 1)}),
         Operation(" year ", "the year of {0}", {"d": lambda day: int(day[:4])}),
         Operation(" month ", "the month of {0}", {"d": lambda day: int(day[5:7])}),
+        Operation(" day ", "the day of the month of {0}", {"d": lambda day: int(day[8:10])}),
+        Operation(" weekday ", "the day of the week of {0}", {"d": dates.weekday}),
+        Operation(" date_of ", "the date of {0}", {"d": lambda day: day[:10]}),
+        Operation(" time_of ", "the time of {0}", {"d": lambda day: day[11:] or "00:00"}),
+        Operation(" hours_between ", "the hours from {0} to {1}", dict.fromkeys(("dd", "tt"), _hours_between)),
         Operation(" add_months ", "{1} months after {0}", {"dn": lambda day, n: dates.add_months(day, _whole(n))}),
         Operation(" years_between ", "the whole years from {0} to {1}", {"dd": dates.years_between}),
     )
 }
 
-AGGREGATES = {"#count": "the number of", "#sum": "the sum of", "#min": "the least", "#max": "the greatest"}
+COUNT, SUM, MIN, MAX = "#count", "#sum", "#min", "#max"
+AGGREGATES = {COUNT: "the number of", SUM: "the sum of", MIN: "the least", MAX: "the greatest"}
 """The name of each aggregate, and how to say it. `aggregates` has their form and their values."""
 
 COMPUTED = frozenset({*BUILT_INS, *AGGREGATES})
@@ -141,3 +153,9 @@ def is_operation(term: Term) -> bool:
 def looks_like_call(term: Term) -> bool:
     """Whether the term is a compound term, such as `max(A, B)`, that would be a function's call in arithmetic."""
     return isinstance(term, tuple) and term[0] in FUNCTIONS and len(term) - 1 in FUNCTIONS[term[0]].arities
+
+
+def uncomputed_calls(condition: Lit) -> list[Term]:
+    """What looks like a call in `Pay = min(A, 600)` or `month(D) \\= M`, where it is only a compound term."""
+    sides = condition[1:] if condition[0] in (EQUAL, UNEQUAL) else ()
+    return [side for side in sides if looks_like_call(side) and not is_ground(side)]

@@ -7,12 +7,10 @@
 from __future__ import annotations
 
 from delpasp.language.numbers import write_number
-from delpasp.language.operators import AGGREGATES, BUILT_INS, MOD, OPERATIONS, is_operation
+from delpasp.language.operators import AGGREGATES, BUILT_INS, OPERATIONS, is_operation
 from delpasp.language.source import composed
 from delpasp.language.terms import LIST, Lit, Local, Term, Var
 from delpasp.language.tokens import ESCAPES, is_name, starts_variable
-
-__all__ = ["MOD", "Literal", "is_operation", "quote", "spell"]
 
 _ESCAPED = {character: "\\" + letter for letter, character in ESCAPES.items() if letter != "'"}
 

@@ -11,7 +11,7 @@ from delpasp.errors import DelpError, DelpSyntaxError, LimitError
 from delpasp.language import advice, dates
 from delpasp.language.constants import BOOLEANS, constant
 from delpasp.language.numbers import read_number
-from delpasp.language.operators import AGGREGATES, INFIX
+from delpasp.language.operators import AGGREGATES, INFIX, IS
 from delpasp.language.source import Span
 from delpasp.language.terms import LIST, Lit, Term, Var
 from delpasp.language.tokens import (
@@ -96,7 +96,7 @@ class TermParser:
         if name in KEYWORDS:
             hint = "for a negative literal write `~`" if name == "not" else "choose another name"
             self.fail(f"`{name}` is a reserved word, and cannot start a literal; {hint}", self.at - 1)
-        if name == "is":
+        if name == IS:
             self.fail("`is` is a built-in, written as `Y is X + 1`; choose another name for a predicate", self.at - 1)
         return sign + name
 
@@ -111,6 +111,10 @@ class TermParser:
                 check_time()
             items.append(self.term(depth))
             height = max(height, self._height)
+        if self.tokens[self.at] == "/" == self.tokens[self.at + 2]:
+            self.fail("write a date as 2024-06-30, with the year first", self.at - 1)
+        if dates.kind(self.tokens[self.at]) == "time" and dates.kind(self.tokens[self.at - 1]):
+            self.fail("join a date and its time with a T, as in 2024-06-30T09:30")
         if self.tokens[self.at] in INFIX:
             self.fail(
                 "arithmetic is not allowed inside a term; compute it first, as in `Y is X + 1`, or quote the text"
@@ -146,7 +150,7 @@ class TermParser:
             self._blanks += word == "_"
             return Var(f"_#{self._blanks}" if word == "_" else word)
         if self.take("("):
-            if word == "is":
+            if word == IS:
                 self.fail("`is` is a built-in, and cannot name a compound term; choose another name", self.at - 2)
             return (word, *self.terms(")", depth + 1))
         return word

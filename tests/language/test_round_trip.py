@@ -1,19 +1,24 @@
 """What is written reads back as the same thing."""
 
+import pickle
 from fractions import Fraction
 
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from program_texts import drawn, program
 
 import delpasp
+from delpasp.language import dates, directives
+from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Argument, Clause
+from delpasp.language.constants import constant
 from delpasp.language.directives import CRITERIA, Criteria, Exemption, Guard, Prefer, Priority, write
 from delpasp.language.numbers import ratio, read_number, write_number
-from delpasp.language.operators import MOD
+from delpasp.language.operators import AGGREGATES, FUNCTIONS, IN, INFIX
 from delpasp.language.parser import parse_clause, parse_literal
 from delpasp.language.reader import read_statements
+from delpasp.language.scopes import ScopeError, localized
 from delpasp.language.source import Source
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Var, substitute, variables
@@ -36,11 +41,16 @@ AWKWARD = [
     "\udce9",
     "\0",
 ]
-texts = st.sampled_from(["a", "b", *AWKWARD]) | st.text(st.characters(), max_size=5)
+moments = st.one_of(st.dates(), st.times(), st.datetimes()).map(dates.write)
+texts = (
+    st.sampled_from(["a", "b", "in", "max", *AWKWARD]) | st.text(st.characters(), max_size=5).map(constant) | moments
+)
 numbers = st.integers() | st.fractions().map(lambda value: ratio(value, 1))
-functors = st.sampled_from(["f", "mod", "not", "true", "año", "a-b"])
-names = st.sampled_from(["p", "~p", "Bird", "~next-day", "mod", "Ñ", "_x", "comparison_on"])
-labels = st.sampled_from(["r1", "R", "a-b", "true", "not", "use_criterion"])
+functors = st.sampled_from(["f", "mod", "not", "true", "in", "año", "a-b"])
+names = st.sampled_from(
+    ["p", "~p", "Bird", "~next-day", "mod", "Ñ", "_x", "comparison_on", "in", "max", "~works for", "True"]
+)
+labels = st.sampled_from(["r1", "R", "a-b", "true", "not", "in", "use_criterion"])
 named = st.sampled_from(["X", "Y", "_Z", "Él"]).map(Var)
 
 
@@ -56,17 +66,21 @@ def literals(terms):
 
 ground = st.recursive(texts | numbers, compounds, max_leaves=3)
 terms = st.recursive(texts | numbers | named, compounds, max_leaves=3)
-sums = st.recursive(
-    numbers | named,
-    lambda inner: (
-        st.tuples(st.sampled_from(["+", "-", "*", "/", "//", MOD]), inner, inner) | st.tuples(st.just("-"), inner)
-    ),
-    max_leaves=5,
-)
+
+
+@st.composite
+def operations(draw, inner):
+    operation = draw(st.sampled_from([*INFIX.values(), *FUNCTIONS.values()]))
+    return operation.functor, *(draw(inner) for _ in range(draw(st.sampled_from(operation.arities[:2]))))
+
+
+sums = st.recursive(numbers | named | moments, operations, max_leaves=5)
+lists = st.lists(terms, max_size=2).map(lambda items: (LIST, *items))
 built_ins = (
     st.tuples(st.sampled_from(["=", "\\="]), terms, terms)
     | st.tuples(st.sampled_from(["<", "=<", ">", ">="]), sums | terms, sums | terms)
     | st.tuples(st.just("is"), terms, sums)
+    | st.tuples(st.just(IN), sums | terms, lists | named)
 )
 
 
@@ -74,15 +88,37 @@ def some(items):
     return st.lists(items, max_size=3, unique=True).map(tuple)
 
 
+@st.composite
+def aggregates(draw):
+    local, conditions = Var(draw(st.sampled_from("AB"))), draw(some(literals(terms) | built_ins))
+    counted, absent = (local, *draw(some(ground))), draw(some(literals(terms)))
+    name, result = draw(st.sampled_from([*AGGREGATES])), draw(named | numbers | moments)
+    return Aggregate(name, result, counted, (("q", local), *conditions), absent).literal
+
+
+def scoped(head, body, assumed, strict, label):
+    try:
+        (head, *body), assumed = localized((head, *body), assumed)
+    except ScopeError:
+        assume(False)
+    return Clause(head, tuple(body), assumed, strict, label)
+
+
 def clauses(literal, condition, label=None):
     label = st.none() if label is None else label
-    strict = st.builds(Clause, literal, some(condition), st.just(()), st.just(True), label)
-    return strict | st.builds(Clause, literal, some(condition), some(literal), st.just(False), label)
+    strict = st.builds(scoped, literal, some(condition), st.just(()), st.just(True), label)
+    return strict | st.builds(scoped, literal, some(condition), some(literal), st.just(False), label)
 
 
-rules = clauses(literals(terms), literals(terms) | built_ins)
+rules = clauses(literals(terms), literals(terms) | built_ins | aggregates())
 ground_rules = clauses(literals(ground), literals(ground))
 arguments = st.builds(Argument, literals(ground), some(ground_rules.filter(lambda rule: not rule.strict)))
+words = st.text(st.characters(), min_size=1, max_size=5) | st.sampled_from(["True", "9:30", "from", "#row"])
+columns = st.one_of(
+    st.just(directives.TableColumn(None)),
+    st.builds(directives.TableColumn, words, st.none() | st.sampled_from(directives.COLUMN_TYPES), st.none()),
+    st.builds(directives.TableColumn, words, st.just("date"), words),
+)
 statements = st.one_of(
     clauses(literals(terms), literals(terms) | built_ins, st.none() | labels),
     rules,
@@ -95,7 +131,15 @@ statements = st.one_of(
     st.builds(Guard, st.sampled_from(["keep", "private"]), st.just(("owns",)), st.integers(0, 9)),
     st.builds(Criteria, st.lists(st.sampled_from(CRITERIA), min_size=1).map(tuple), st.just(False)),
     st.builds(Criteria, st.just(("rules_priorities",)), st.just(True)),
+    st.builds(directives.Include, words),
+    st.builds(directives.TableDirective, names, some(columns), words),
+    st.builds(directives.Declaration, st.sampled_from(["input", "disclose", "personal"]), st.just("in"), st.just(1)),
+    st.builds(directives.Phrase, literals(terms), words.filter(lambda text: "{" not in text)),
+    st.builds(directives.Agreed, literals(ground), words),
+    st.builds(directives.AgentName, words),
+    st.builds(directives.Trust, words, words),
 )
+statements = st.builds(lambda one, is_dropped: directives.Drop(one) if is_dropped else one, statements, st.booleans())
 
 
 def read(text):
@@ -112,6 +156,36 @@ def exactly(statement):
 @example([Clause(("a",), (("mod",), ("<", ("-", Var("X")), 3), ("=", ("not", "a"), "true")))])
 def test_any_statements_read_back(written):
     assert list(map(exactly, read("".join(map(write, written))))) == list(map(exactly, written))
+
+
+@given(statements)
+def test_any_statement_pickles(statement):
+    copy = pickle.loads(pickle.dumps(statement))
+    assert (copy, hash(copy), write(copy)) == (statement, hash(statement), write(statement))
+
+
+@given(rules, st.data())
+def test_an_instance_reads_back_with_its_local_variables(rule, data):
+    """Messages, #except and #prefer hold instances as text."""
+    values = st.lists(numbers | moments, max_size=2).map(lambda items: (LIST, *items))
+    instance = rule.substitute({variable: data.draw(values) for variable in variables(*rule.literals)})
+    assert instance.is_ground and rule.covers(instance)
+    assert parse_clause(str(instance)) == instance
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("p -< not q(X, Y)", "p -< not q(_, _)", True),
+        ("p -< not q(X, X)", "p -< not q(_, _)", False),
+        ("p -< not q(X), not r(Y)", "p -< not r(X), not q(Y)", True),
+        ("p(X) -< not q(X)", "p(X) -< not q(_)", False),
+        ("p(N) <- N = #sum{A, E : q(E, A)}", "p(T) <- T = #sum{V, R : q(R, V)}", True),
+        ("p(N) <- N = #sum{A, E : q(E, A)}", "p(N) <- N = #sum{E, A : q(E, A)}", False),
+    ],
+)
+def test_the_names_of_local_variables_make_no_new_rule(first, second, same):
+    assert (len({parse_clause(first), parse_clause(second)}) == 1) is same
 
 
 @given(ground)

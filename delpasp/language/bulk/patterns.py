@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from delpasp.language.constants import BOOLEANS
+from delpasp.language.operators import IS
 from delpasp.language.source import beyond_ascii
 from delpasp.language.tokens import COMMENT, DECIMAL, KEYWORDS, NAME_TAIL, QUOTED
 
@@ -26,7 +27,7 @@ _DATE = (
     "|(?:0[13578]|1[02])-31)"
 )
 """Only dates that exist. The parser knows which years have a 29 February."""
-_RESERVED = "|".join(sorted(KEYWORDS | {"is"}))
+_RESERVED = "|".join(sorted(KEYWORDS | {IS}))
 
 
 class Features(NamedTuple):
