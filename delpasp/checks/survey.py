@@ -180,7 +180,7 @@ class Survey:
                 head = scope.rule.head
                 for place, term in enumerate(head[1:], 1):
                     known = arguments[*signed(head), place]
-                    new = self._variable_feeds(scope, term, arguments) if is_variable(term) else {None: None}
+                    new: Feeds = self._variable_feeds(scope, term, arguments) if is_variable(term) else {None: None}
                     if not new.keys() <= known.keys():
                         known |= new
                         grown[signed(head)] = True

@@ -11,7 +11,6 @@ from __future__ import annotations
 from delpasp.checks.arities import mixed_arities
 from delpasp.checks.dead_rules import dead_rules
 from delpasp.checks.idle_directives import idle_guards, idle_priorities
-from delpasp.checks.idle_directives import unmatched_secrets as unmatched_secrets
 from delpasp.checks.survey import Survey
 from delpasp.checks.variables import lone_variables, merging_sums
 from delpasp.errors import Notice

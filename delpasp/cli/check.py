@@ -12,6 +12,7 @@ from delpasp.cli import BAD_INPUT
 from delpasp.cli.options import Loader, bounded, json_option, print_json, program_options, timeout_option
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, printable
 from delpasp.grounding.assembly import collector_paused
+from delpasp.knowledge.secrets import describe
 from delpasp.language.source import program_files
 
 Finding = DelpError | Notice
@@ -21,6 +22,7 @@ class _Report(NamedTuple):
     path: str
     findings: Sequence[Finding]
     is_program: bool = True
+    secrets: Sequence[str] = ()
 
 
 @click.command()
@@ -31,11 +33,13 @@ class _Report(NamedTuple):
 def check(programs: Sequence[str], as_json: bool, timeout: float | None, **options: Any) -> None:
     """List a program's errors, and warn of what is legal but usually a slip.
 
+    It also notes which predicates are secret, and why.
+
     PROGRAM is a file, or a folder whose .delp files are each checked. The status is 1 if there is any error.
     """
     files = errors = notices = 0
     with bounded(timeout):
-        for path, findings, is_program in _reports(programs, Loader(**options)):
+        for path, findings, is_program, secrets in _reports(programs, Loader(**options)):
             files += is_program
             for finding in findings:
                 errors += isinstance(finding, DelpError)
@@ -44,6 +48,11 @@ def check(programs: Sequence[str], as_json: bool, timeout: float | None, **optio
                     print_json(_fields(path, finding))
                 else:
                     click.echo(_line(path, finding))
+            for line in secrets:
+                if as_json:
+                    print_json(_fields(path, Notice(line)) | {"severity": "note"})
+                else:
+                    click.echo(f"{printable(path)}: {line}")
     if not as_json:
         click.echo(f"{_counted(errors, 'error')} and {_counted(notices, 'warning')} in {_counted(files, 'program')}")
     click.get_current_context().exit(BAD_INPUT if errors else 0)
@@ -74,7 +83,7 @@ def _report(path: str, loader: Loader) -> _Report:
     is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
     findings: list[Finding] = [*errors, *notices, *warnings(program, is_whole)]
     position = Survey(program).position
-    return _Report(path, sorted(findings, key=lambda finding: position(finding.place)))
+    return _Report(path, sorted(findings, key=lambda finding: position(finding.place)), secrets=describe(program) if is_whole else ())
 
 
 def _line(path: str, finding: Finding) -> str:

@@ -34,9 +34,11 @@ _NO_VALUE_AMONG_OTHERS = [*_NO_VALUE, "NA", "na", "n.a.", "N.A.", "Null", "None"
 _DASHES = ["-", "–", "—"]
 """In accounts a dash may mean nought, so it counts as empty only in a column whose type is declared."""
 _TRUTH = {
-    **dict.fromkeys(("true", "t", "yes", "y", "1"), "true"),
-    **dict.fromkeys(("false", "f", "no", "n", "0"), "false"),
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "wahr", "vrai", "verdadero", "vero", "waar"), "true"),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "falsch", "faux", "falso", "onwaar"), "false"),
 }
+_BOOLEAN = "(?i:true|false)|WAHR|FALSCH|VRAI|FAUX|VERDADERO|VERO|FALSO|WAAR|ONWAAR"
+"""What needs no declaration: the words that spreadsheets write, each in its own language."""
 
 
 def typed_column(sheet: Sheet, position: int, wanted: TableColumn) -> Column:
@@ -112,7 +114,7 @@ def _from_texts(
             plain = plain.fill_null(decimals(only(filled, is_number), "."))
         if plain is not None:
             return number_column(name, plain)
-    if wanted.type == "boolean" or (not wanted.type and all_fit(filled, "(?i)true|false")):
+    if wanted.type == "boolean" or (not wanted.type and all_fit(filled, _BOOLEAN)):
         truths = filled.str.to_lowercase().replace_strict(_TRUTH, default=None)
         return SeriesColumn(name, _whole(truths, filled, "is not true or false, yes or no, 1 or 0"))
     if wanted.type == "date":

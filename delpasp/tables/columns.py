@@ -97,7 +97,8 @@ class Column:
         texts: dict[str, tuple[str, ...]] = {}
         for term in dict.fromkeys(self._terms):
             if type(term) is str:
-                texts[folded] = (*texts.get(folded := term.strip().lower(), ()), term)
+                folded = term.strip().lower()
+                texts[folded] = (*texts.get(folded, ()), term)
         return texts
 
     @cached_property

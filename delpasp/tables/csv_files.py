@@ -85,6 +85,12 @@ def _separator(path: str, data: bytes) -> str:
     """What the sniffer finds in the first lines, or in later ones if a title confuses it."""
     start = re.sub(r'"[^"]*"|\'', "_", "".join(islice(_lines(data), TOP))).replace('"', "_")
     lines = [line for line in re.split(r"[\r\n]", start) if line.strip()] or [""]
+    if (
+        set(_SEPARATORS).isdisjoint(lines[0])
+        and all(re.fullmatch(r"-?[0-9.]+(,[0-9]+)?", line) for line in lines[1:])
+        and lines[1:]
+    ):
+        return "\t"  # One column with decimal commas
     # A bar is common inside the cells of a single column, so it counts only if the first line has one.
     candidates = [one for one in _SEPARATORS if one in (lines[0] if one == "|" else start)]
     for skipped in range(max(1, len(lines) - 1) if set(candidates) - {","} else 0):

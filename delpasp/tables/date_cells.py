@@ -15,14 +15,15 @@ import polars as pl
 from delpasp.language import dates
 from delpasp.tables.series import CellError, all_fit, each, fits, only
 
-_CLOCK = rf"[0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}}(?:\.[0-9]+)?)?(?: ?(?i:[ap]\.?m\.?))?(?: ?(?:UTC|{dates.ZONE}))?"
+_CLOCK = rf"[0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}}(?:\.[0-9]+)?)?(?: ?(?i:[ap]\.?m\.?))?(?: ?(?:UTC|GMT|{dates.ZONE}))?"
 _SMALL, _NAME, _GAP = "[0-9]{1,2}", "[A-Za-z]{3,9}", "[-/., ]+"
 _DAY = f"{_SMALL}(?:st|nd|rd|th)?"
+_WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? "
 _ORDERS = {
     "%Y %m %d": f"[0-9]{{4}}[-/.]{_SMALL}[-/.]{_SMALL}",
     "%d %m %Y": rf"{_SMALL}\. ?{_SMALL}\. ?[0-9]{{4}}",
-    "%d %b %Y": f"{_DAY}{_GAP}{_NAME}{_GAP}[0-9]{{4}}",
-    "%b %d %Y": f"{_NAME}{_GAP}{_DAY}{_GAP}[0-9]{{4}}",
+    "%d %b %Y": f"(?:{_WEEKDAY})?{_DAY}{_GAP}{_NAME}{_GAP}[0-9]{{4}}",
+    "%b %d %Y": f"(?:{_WEEKDAY})?{_NAME}{_GAP}{_DAY}{_GAP}[0-9]{{4}}",
 }
 """The spellings that have one reading. Nobody writes the month first with dots."""
 _EITHER_WAY = f"{_SMALL}[-/]{_SMALL}[-/][0-9]{{4}}"
@@ -59,7 +60,7 @@ def iso_dates(texts: pl.Series, form: str | None = None) -> pl.Series:
 
 def _days(distinct: pl.Series, cells: pl.Series, form: str | None) -> pl.Series:
     """The dates of the distinct cells of a column."""
-    tidy = distinct.str.replace("([0-9])(?:st|nd|rd|th)", "$1").str.replace_all(_GAP, " ")
+    tidy = distinct.str.replace(_WEEKDAY, "").str.replace("([0-9])(?:st|nd|rd|th)", "$1").str.replace_all(_GAP, " ")
     tidy = tidy.str.replace(f"(?i){_MONTH_ENDING}", "$1").str.to_titlecase()
 
     def read(order: str, shape: str) -> pl.Series:
@@ -90,7 +91,7 @@ def _day_clock(clock: str) -> str:
     found = re.fullmatch(r"(1[0-2]|0?[1-9])(:[0-9:.]+) ?([ap])\.?m\.?(.*)", clock, re.IGNORECASE)
     if found:
         clock = f"{int(found[1]) % 12 + 12 * (found[3] in 'pP')}{found[2]}{found[4]}"
-    return clock.replace("UTC", "Z")
+    return re.sub("UTC|GMT", "Z", clock)
 
 
 def _microseconds(clock: str) -> int | None:

@@ -62,7 +62,8 @@ def find_layout(top: Sequence[Sequence[str]], request: Request) -> Layout:
         raise DataError(
             "the header holds a number or a date; pass --no-header if it is data, or else pick columns", place
         )
-    return Layout(at + 1, headers, sorted({*chosen, *[n for n, name in enumerate(headers) if name][:2]}))
+    is_ruled = at + 1 in filled and all(re.fullmatch("[-=:]{2,}|", cell) for cell in rows[at + 1])
+    return Layout(at + 1 + is_ruled, headers, sorted({*chosen, *[n for n, name in enumerate(headers) if name][:2]}))
 
 
 def _unnamed_header(rows: list[list[str]], filled: list[int], name: str) -> int:
@@ -70,14 +71,19 @@ def _unnamed_header(rows: list[list[str]], filled: list[int], name: str) -> int:
 
     In `name` above `ann, fraud` it does not: to take `ann` for a header would lose a fact.
     """
-    at = max(filled, key=lambda number: sum(map(bool, rows[number])))
+    widths = [sum(map(bool, row)) for row in rows]
+    is_data = [any(re.fullmatch(_DATA, cell) for cell in row) for row in rows]
+    at = widths.index(max(widths))
+    # A title with commas in it, or a list of settings, may be as wide as the table below the blank row.
+    for later in (n for n in filled if n > at and not widths[n - 1] and widths[n] > 1 and not is_data[n]):
+        is_title = is_data[at] or (not any(is_data[at:later]) and " " in "".join(rows[at]))
+        if is_title and any(is_data[later + 1 : later + 2]) and widths[later] >= widths[later + 1]:
+            return later
     if at == filled[0]:
         return at
-    above = [cell for cell in rows[at - 1] if cell]
-    is_data = [any(re.fullmatch(_DATA, cell) for cell in row) for row in rows]
     if is_data[at]:
-        return max((n for n in filled if n < at), key=lambda number: sum(map(bool, rows[number])))
-    if not above or any(is_data[at:]) or (len(above) == 1 and " " in above[0] and rows[at - 1][0]):
+        return max((n for n in filled if n < at), key=widths.__getitem__)
+    if not widths[at - 1] or any(is_data[at:]) or (widths[at - 1] == 1 and " " in rows[at - 1][0]):
         return at
     message = "this row has fewer names than the rows below have cells; if it is a title, pick columns by name"
     raise DataError(message, Place(name, filled[0] + 1))
@@ -130,11 +136,12 @@ def _start_of_notes(frame: pl.DataFrame, numbers: Sequence[int]) -> int:
 
 def _ends_in_totals(frame: pl.DataFrame) -> bool:
     """A firm may be called Total, so the row must also add a column up, or else hold nothing more."""
-    if frame.height < 3 or frame.width < 2 or not re.fullmatch(_TOTAL, frame.item(-1, 0) or ""):
+    last = [cell for cell in frame.row(-1) if cell] if frame.height > 1 and frame.width > 1 else []
+    if not last or not re.fullmatch(_TOTAL, last[0]):
         return False
     for mark in ".,":
         for column in frame[:, 1:]:
             amounts = column.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".").cast(pl.Float64, strict=False)
             if amounts[-1] and math.isclose(float(amounts[:-1].sum()), amounts[-1], abs_tol=0.005):
                 return True
-    return not any(frame.row(-1)[1:])
+    return len(last) == 1

@@ -13,7 +13,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from delpasp.language.constants import _CURRENCY as CURRENCY
+from delpasp.language.constants import CURRENCY
 from delpasp.tables.series import CellError, all_fit, each, fits, only
 
 PLAIN = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"

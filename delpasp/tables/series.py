@@ -14,6 +14,7 @@ from delpasp.language.numbers import ratio, read_number, write_number
 from delpasp.language.terms import Term
 from delpasp.tables.columns import Column
 
+_BLANKS = " \t\r\n\v\f\x85\xa0\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
 _DIGITS = 38
 """The most that a Decimal of Polars holds."""
 _HEAD = 100
@@ -161,7 +162,9 @@ def all_fit(texts: pl.Series, pattern: str) -> bool:
 
 def cleaned(texts: pl.Series) -> pl.Series:
     """Without the spaces around each cell, and with null for an empty one."""
-    texts = texts.str.strip_chars()
+    texts = texts.str.strip_chars(_BLANKS)
+    if texts.str.starts_with('="').any():  # Exports write ="007" to keep a spreadsheet from dropping the zeros.
+        texts = texts.str.replace(r'\A="([^"]*)"\z', "$1")
     return only(texts, texts != "")
 
 

@@ -160,3 +160,17 @@ def test_the_criterion_decides_whether_priorities_are_used(check):
 
 def test_the_time_limit(check):
     assert check("example:birds", "--timeout", "1e-9") == (3, [])
+
+
+def test_secret_predicates_are_noted_with_their_cause(check):
+    text = "~hire(X) -< ill(X). hire(X) -< apt(X). #private ill/1."
+    status, (*notes, summary) = check("a.delp", a_delp=text)
+    assert (status, summary) == (0, "0 errors and 0 warnings in 1 program")
+    assert any(note.startswith("a.delp: secret: hire/1") and "ill/1" in note for note in notes)
+    assert not any("apt" in note for note in notes)
+    assert {severity for _, _, severity in findings(check("a.delp", "--json")[1])} == {"note"}
+
+
+def test_an_included_file_is_reported_once_for_a_folder(check):
+    status, found = check("d", "--json", d__a_delp='#include "b.delp".', d__b_delp="p(X) -< q(X, Y).")
+    assert (status, findings(found)) == (0, [("d/b.delp", 1, "warning")])

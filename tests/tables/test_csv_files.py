@@ -6,10 +6,12 @@ import io
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import delpasp
+from delpasp.tables.locations import Location
+from delpasp.tables.reading import read_tables
 
 CLEAN = 'person,company,share\nann,Acme Corp,12.5\nJosé,"Zeta, Inc.",-4\nbo,007,3\n'
 FACTS = {("ann", "Acme Corp", Fraction(25, 2)), ("José", "Zeta, Inc.", -4), ("bo", "007", 3)}
@@ -54,6 +56,9 @@ SAVED = {
     "bars": separated("|"),
     "title": "Holdings at the end of March\n\n" + CLEAN,
     "title with commas": "Holdings of Smith, Jones\nPrinted: 2024-06-30\n\n" + CLEAN,
+    "title as wide as the table": "Holdings, all firms, March 2024\n\n" + CLEAN,
+    "settings as wide as the table": "Period,2024-01-01,2024-03-31\nCurrency,EUR\n\n" + CLEAN,
+    "ruled header": CLEAN.replace("share\n", "share\n------,-------,-----\n"),
     "padded title": "Holdings,,\n,,\n" + CLEAN,
     "settings above": "Account,12345\nCurrency,EUR\n\n" + CLEAN,
     "comments above": "# exported by the ledger\n# version 2\n" + CLEAN,
@@ -140,6 +145,7 @@ def test_a_cell_is_never_program_text_and_a_fact_knows_its_row(load):
     ("ending", "warning"),
     [
         ("Total,,11.5\n", "totals"),
+        (",Total:,11.5\n", "totals"),
         ("\nGrand total,,11.5\n", "totals"),
         ("\nPrinted on 2 April\nConfidential: do not share\n", "notes"),
         (",,\nSource: the ledger,,\n", "notes"),
@@ -149,6 +155,14 @@ def test_what_stands_below_the_data_is_skipped_with_a_warning(ending, warning, s
     agent = load(CLEAN + ending, selection)
     [notice] = agent.warnings
     assert rows_of(agent) == FACTS and warning in notice.message
+
+
+def test_a_single_column_with_decimal_commas(load):
+    assert rows_of(load("amount\n100,5\n3\n")) == {(Fraction("100.5"),), (3,)}
+
+
+def test_a_blank_row_in_the_data_starts_no_new_table(load):
+    assert len(rows_of(load("full name,amount\nann,1\n\nbo,unknown\ncy,3\n"))) == 3
 
 
 def test_a_firm_may_be_called_total(load):
@@ -188,3 +202,40 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, rows, separat
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(["pqrs"[: len(rows[0])], *rows])
     (path := tmp_path_factory.getbasetemp() / "written.csv").write_bytes((title + text.getvalue()).encode())
     assert rows_of(delpasp.parse("", facts={"t": path})) == set(rows)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("header", [True, False])
+def test_blank_lines_in_a_single_column_keep_their_numbers(newline, header, load):
+    agent = load(newline.join(["", "name", "", "ann", "", "", "bo"]), header=header)
+    assert [agent.program.place(delpasp.Clause(("owns", name))).line for name in ("ann", "bo")] == [4, 7]
+
+
+pieces = [
+    *',;\t|"\n\r aé0-',
+    "\r\n",
+    "sep=",
+    "1,5",
+    "1.200",
+    "N/A",
+    "Total",
+    "1/2/2024",
+    "9:30",
+    "\ufeff",
+    "\0",
+    "\n\n",
+]
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.sampled_from(pieces), max_size=14), st.booleans(), st.sampled_from(["", ":a", ":a:date", ":a:number"])
+)
+def test_any_text_is_read_or_refused_in_words(tmp_path_factory, parts, header, selection):
+    (path := tmp_path_factory.getbasetemp() / "any.csv").write_bytes(("a" * bool(selection) + "".join(parts)).encode())
+    try:
+        [table] = read_tables([Location.parse(f"{path}{selection}", header=header)])
+    except delpasp.DataError as error:
+        assert error.place.file == str(path)
+    else:
+        assert {len(column) for column in table.columns} <= {len(table.numbers)}
