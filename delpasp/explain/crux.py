@@ -8,17 +8,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from delpasp.engine.bulk.patterns import overlap
 from delpasp.engine.dispute import Answer, Dispute, Node, Rejected
 from delpasp.explain.citations import rule_name
 from delpasp.explain.excerpts import EFFORT
+from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.operators import COMPUTED
-from delpasp.language.terms import Lit, complement, denies, is_ground, unify
+from delpasp.language.terms import Lit, complement, denies, is_ground
 
+NO_RULE = "no rule applies"
 _CHOICES = 6
 """Among so many arguments or attackers, the most telling is picked. A policy seldom has more for one case."""
 _OVERRIDDEN = 3
@@ -53,7 +56,14 @@ class DecidingRules(NamedTuple):
     """Two rules that nothing ranks, if the answer turns on that. The first is on the side of the root."""
 
 
-def find_crux(dispute: Dispute, literal: Lit, answer: Answer) -> Crux | None:
+class Written(NamedTuple):
+    """For a dispute that is the miniature of a kind of case: the real program, and its clause for each rule."""
+
+    program: Program
+    rules: Mapping[Clause, Clause]
+
+
+def find_crux(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> Crux | None:
     """None if the answer is `unknown`, or is `undecided` with no argument for the literal."""
     if answer is Answer.UNKNOWN:
         return None
@@ -61,7 +71,7 @@ def find_crux(dispute: Dispute, literal: Lit, answer: Answer) -> Crux | None:
         return _deadlock(dispute, literal)
     best = None
     for root in _winners(dispute, literal if answer is Answer.YES else complement(literal)):
-        crux = _victory(dispute, root)
+        crux = _victory(dispute, root, written)
         best = min(best or crux, crux, key=_detours)
         if not any(_detours(best)):
             break
@@ -81,12 +91,12 @@ def _detours(crux: Crux) -> tuple[bool, bool, bool]:
     return bool(crux.objection and needs_tie(crux.objection)), crux.is_default, bool(crux.objection)
 
 
-def _victory(dispute: Dispute, root: Node) -> Crux:
+def _victory(dispute: Dispute, root: Node, written: Written | None) -> Crux:
     survey = root.survey(_CHOICES, _CHOICES)
     objection = max(survey.children, key=needs_tie, default=None)
     weaker = [one for one in survey.rejected if one.kind is None]
-    overridden = next((one for one in weaker[:_OVERRIDDEN] if not is_default(dispute, one.argument)), None)
-    return Crux(root, objection, overridden, not weaker and is_default(dispute, root.argument))
+    overridden = next((one for one in weaker[:_OVERRIDDEN] if not is_default(dispute, one.argument, written)), None)
+    return Crux(root, objection, overridden, not weaker and is_default(dispute, root.argument, written))
 
 
 def needs_tie(objection: Node) -> bool:
@@ -113,23 +123,28 @@ def _deadlock(dispute: Dispute, literal: Lit) -> Crux | None:
     return first
 
 
-def is_default(dispute: Dispute, argument: Argument) -> bool:
+def is_default(dispute: Dispute, argument: Argument, written: Written | None = None) -> bool:
     """Whether the argument is one rule that tests no value and outranks no rival, and some rival would override it."""
     if len(argument.rules) != 1 or argument.rules[0].head != argument.claim:
         return False
-    rule, outranks = dispute.sources(argument)[0], dispute.program.settings.priorities.is_above
+    program = written.program if written else dispute.program
+    rule = written.rules[argument.rules[0]] if written else dispute.sources(argument)[0]
     if not rule.is_ground and any(is_ground(term) for condition in rule.body for term in condition[1:]):
         return False
-    if any(condition[0] in COMPUTED for step in dispute.derivation(argument) or () for condition in step.body):
-        return False
-    denial = complement(argument.claim)
-    opposed = dispute.program.predicate(denial[0])
+    names = list(dict.fromkeys(condition[0] for condition in rule.body))
+    for name in names:
+        beneath = program.predicate(name).schematic
+        if name in COMPUTED or not all(step.strict for step in beneath):
+            return False
+        names += dict.fromkeys(one[0] for step in beneath for one in step.body if one[0] not in names)
+    denial, outranks = complement(rule.head), program.settings.priorities.is_above
+    opposed = program.predicate(denial[0])
     rivals = [*opposed.ground.get(denial, ()), *opposed.schematic]
-    rivals = [one for one in rivals if unify([(one.head, denial)]) is not None]
+    rivals = [one for one in rivals if overlap(one.head, denial)]
 
     def overrides(rival: Clause) -> bool:
         needs_more = {one[0] for one in rule.body} < {one[0] for one in rival.body}
-        return needs_more or outranks(rival, rule) or (rival.strict and argument.claim.negated)
+        return needs_more or outranks(rival, rule) or (rival.strict and rule.head[0][0] == "~")
 
     return any(map(overrides, rivals)) and not any(outranks(rule, one) for one in rivals)
 
@@ -153,16 +168,19 @@ def attacked_rule(dispute: Dispute, defeater: Node) -> Clause:
     return next(rule for rule in defeater.parent.argument.rules if any(denies(claim, one) for one in rule.assumed))
 
 
-def deciding_rules(dispute: Dispute, literal: Lit, answer: Answer) -> DecidingRules:
+def deciding_rules(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> DecidingRules:
     """The rules that decided a ground query, whose answer is known."""
-    crux = find_crux(dispute, literal, answer)
+    crux = find_crux(dispute, literal, answer, written)
     if crux is None:
-        return DecidingRules("no rule applies")
+        return DecidingRules(NO_RULE)
     rules: list[Clause] = []
 
     def name(rule: Clause) -> str:
-        rules.append(rule)
-        return rule_name(dispute.program, rule)
+        source = written.rules.get(rule) if written else next(iter(dispute.program.sources(rule)), None)
+        rules.append(source or rule)
+        if rules[-1].is_ground_fact and not (written and source):
+            return "a fact"
+        return rule_name(written.program if written else dispute.program, rules[-1])
 
     def defeat(defeater: Node) -> str:
         own, attacked = name(contested_rule(dispute, defeater.argument)), name(attacked_rule(dispute, defeater))
