@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import TypeVar
 
-from delpasp.errors import TimeLimitError
+from delpasp.errors import TimeLimitError, expect
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ MAX_TERM_SIZE = 100_000
 MAX_CONE = 1_000_000
 """How many ground rules and derived literals one query may need, beyond four for each clause of the program."""
 MAX_COMPUTED = 50_000
-"""How many terms a recursion may compute if none of its rules compares anything, beyond four for each clause."""
+"""How many terms a recursion may compute if none of its rules has a bound, beyond four for each clause."""
 MAX_AGGREGATE_DEPTH = 100
 """How many aggregates may rest on each other in a chain. Each takes five frames of Python's stack."""
 MAX_TREE = 1_000_000
@@ -48,7 +48,10 @@ class time_limit:
     __slots__ = ("_own", "_token")
 
     def __init__(self, seconds: float | None, since: float | None = None) -> None:
-        self._own = None if seconds is None else ((time.monotonic() if since is None else since) + seconds, seconds)
+        self._own = None
+        if seconds is not None:
+            expect(seconds, int | float, "a number of seconds for timeout=")
+            self._own = (time.monotonic() if since is None else since) + seconds, seconds
 
     def __enter__(self) -> None:
         if self._own is not None:

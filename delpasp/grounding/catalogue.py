@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from delpasp.grounding.plans import plan_for, shared_plan, started_from
 from delpasp.grounding.recursion import wider_mode
-from delpasp.grounding.steps import Plan
+from delpasp.grounding.steps import JoinPlan
 from delpasp.knowledge.facts import Goal, Mode
 from delpasp.knowledge.outline import Outline
 from delpasp.knowledge.program import Program
@@ -17,8 +17,8 @@ from delpasp.language.clauses import Clause
 from delpasp.language.operators import EQUAL
 from delpasp.language.terms import Lit, Var, complement, is_ground, variables
 
-Planned = list[tuple[Clause, Plan]]
-Planner = Callable[[Program, Clause, int | None, Mode], Plan | None]
+Planned = list[tuple[Clause, JoinPlan]]
+Planner = Callable[[Program, Clause, int | None, Mode], JoinPlan | None]
 
 LONG_BODY = 8
 """A plan for each condition takes the square of a body's length. Beyond this one, conditions share their plans."""
@@ -65,7 +65,7 @@ class Catalogue:
         self._by_head: dict[tuple[str, Mode], _Candidates] = {}
         self._by_condition: dict[tuple[str, int], _Candidates] = {}
         self._wider: dict[tuple[str, int], Mode | None] = {}
-        self._shared: dict[tuple[int, frozenset[Var]], tuple[Sequence[Var], Plan, Collection[Lit]] | None] = {}
+        self._shared: dict[tuple[int, frozenset[Var]], tuple[Sequence[Var], JoinPlan, Collection[Lit]] | None] = {}
 
     def for_goal(self, program: Program, goal: Goal, mode: Mode) -> Planned:
         """The schematic clauses whose heads could fit a goal, in their written order."""
@@ -84,7 +84,7 @@ class Catalogue:
             self._by_condition[literal[0], len(literal)] = candidates
         return candidates.all or candidates.fitting(program, literal)
 
-    def _plan_forwards(self, program: Program, rule: Clause, position: int | None, mode: Mode) -> Plan | None:
+    def _plan_forwards(self, program: Program, rule: Clause, position: int | None, mode: Mode) -> JoinPlan | None:
         """A head that nothing else uses matters only where its complement is derivable too."""
         name, outline = rule.head[0], program.outline
         also = complement if name not in outline.feeds and name not in outline.assumed else None

@@ -12,12 +12,12 @@ from delpasp.grounding.catalogue import LONG_BODY
 from delpasp.grounding.chaining import derive
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.memo import Memo
-from delpasp.grounding.tabling import Enough, Instance
+from delpasp.grounding.sinks import Enough, Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
 
-__all__ = ["Cone", "Memo", "derive"]
+__all__ = ["Cone"]
 
 
 def __getattr__(name: str) -> object:
@@ -44,7 +44,7 @@ class Cone:
         self.sources: list[list[Clause]] = []
         """The clauses of which a rule is an instance."""
         is_strict_truth: Memo[int, bool] = Memo(lambda literal: grounder.is_strict_truth(self.literals[literal]))
-        self.is_strict_truth = self.given = is_strict_truth
+        self.is_strict_truth = is_strict_truth
         """Whether Π, the facts and strict rules, derives a literal without any defeasible rule."""
         self.needs: Memo[int, list[int]] = Memo(lambda rule: [b for b in self.body[rule] if not is_strict_truth[b]])
         """A rule's body, less the strict truths."""
@@ -114,7 +114,7 @@ class Cone:
         if not instances:
             return []
         if len(self.head) % 64 == 0 or len(instances) > 8:
-            self.grounder.context.check(instances[0][3])
+            self.grounder.state.check(instances[0][3])
         stats.counts["ground rules"] += len(instances)
         if len(instances) == 1:
             return [self.rule_number(instances[0])]

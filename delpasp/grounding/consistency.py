@@ -17,8 +17,6 @@ from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit, atom, complement, opposite
 
-__all__ = ["behind_clash", "clashes", "clashes_after", "contradiction", "generalised", "may_clash", "strict_cone"]
-
 _SHOWN = 12
 """A refusal shows at most so many clauses of each derivation, which keeps it on one screen."""
 
@@ -29,13 +27,6 @@ def strict_cone(program: Program) -> Cone:
     Otherwise, whether a program is accepted would depend on the order in which its conditions happen to be tried.
     """
     return Cone(Grounder(program, STRANGERS, ReadLog(kept=False), OnFailure.SKIP))
-
-
-def generic_cone(program: Program) -> Cone:
-    """A cone whose unbound variables take only strangers, so that what holds in it holds for every term."""
-    cone = strict_cone(program)
-    cone.grounder.range_over(STRANGERS)
-    return cone
 
 
 def clashes(cone: Cone, names: Collection[str] | None = None) -> Iterator[Lit]:
@@ -71,7 +62,7 @@ def _clashes_of(grounder: Grounder, rule: Clause) -> Iterator[Lit]:
     elif lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
         heads = []
     else:
-        grounder.context.start_counting()
+        grounder.state.start_counting()
         heads = [instance[0] for instance in grounder.strict.all_instances(rule, complement)]
     return (head for head in heads if grounder.is_strict_truth(complement(head)) and grounder.is_strict_truth(head))
 
@@ -140,7 +131,7 @@ def contradiction(cone: Cone, literal: Lit) -> ProgramError:
     pair = " and ".join(str(generalised(Clause(side))) for side in sides)
     message = f"the facts and strict rules contradict each other on {pair}; remove a clause, or make a rule defeasible"
     text = "\n".join([message, *lines])
-    main = program.written.source.name
+    main = program.text.source.name
     return ProgramError(
         text, max(places, key=lambda place: (place.file != main, place.line, place.column), default=None)
     )

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from delpasp.errors import ProgramError
-from delpasp.grounding.context import Context
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.plans import plan_tuples
 from delpasp.grounding.reads import ReadLog
 from delpasp.grounding.recursion import is_transitive
-from delpasp.grounding.tabling import Evaluator, Instance, OnFailure, undefined_in
+from delpasp.grounding.sinks import Instance
+from delpasp.grounding.state import GroundingState
+from delpasp.grounding.tabling import Evaluator, OnFailure, undefined_in
 from delpasp.grounding.trails import Trails
 from delpasp.grounding.universe import universe
 from delpasp.knowledge.predicate import NOTHING
@@ -32,12 +33,12 @@ class Grounder:
         on_failure: OnFailure = OnFailure.RAISE,
     ) -> None:
         self.reads = ReadLog() if reads is None else reads
-        self.context = Context(program, self.universe, self.reads)
-        self.predicates = self.context.predicates
+        self.state = GroundingState(program, self.universe, self.reads)
+        self.predicates = self.state.predicates
         """The program's predicates by name."""
         self.terms = tuple(terms)
-        self.strict = Evaluator(self.context, True, on_failure)
-        self.defeasible = Evaluator(self.context, False, on_failure)
+        self.strict = Evaluator(self.state, True, on_failure)
+        self.defeasible = Evaluator(self.state, False, on_failure)
         self.trails = Trails(self.defeasible)
         self.is_plain_closure: Memo[str, bool] = Memo(self._is_plain_closure)
         """Whether a name has a transitive rule, and nothing in the program can attack what it derives."""
@@ -48,17 +49,17 @@ class Grounder:
 
     @property
     def program(self) -> Program:
-        return self.context.program
+        return self.state.program
 
     @property
     def size(self) -> int:
         """How many ground rules and answers the present query has needed."""
-        return self.context.size
+        return self.state.size
 
     @property
     def table_count(self) -> int:
         """How many goals have their answers stored. While it stays the same, nothing new rests on what is read."""
-        return self.context.tabled + len(self.context.totals)
+        return self.state.tabled + len(self.state.totals)
 
     def start_query(self, terms: Iterable[Term]) -> bool:
         """Go on to another query. False if variables have ranged over terms that only one of the two queries has."""
@@ -66,7 +67,7 @@ class Grounder:
         if self.written_terms is not None and self._new_terms(terms) != self._new_terms(self.terms):
             return False
         self.terms = terms
-        self.context.start_counting()
+        self.state.start_counting()
         return True
 
     def _new_terms(self, terms: Iterable[Term]) -> set[Term]:
@@ -74,7 +75,7 @@ class Grounder:
 
     def move_to(self, program: Program, names: Iterable[str]) -> None:
         """Go on with a version that differs only in facts with these names, none of which has been read."""
-        self.context.move_to(program, names)
+        self.state.move_to(program, names)
 
     def is_fact(self, literal: Lit) -> bool:
         """Whether it is a stored fact, or an aggregate that holds. A built-in is one: no other gets into instances."""
@@ -84,7 +85,7 @@ class Grounder:
 
     def _totals(self, aggregate: Lit) -> Collection[Lit]:
         goal, rule = (aggregate[0], None, *aggregate[2:]), Clause(aggregate)
-        plan = None if goal in self.context.totals else plan_tuples(self.program, aggregate)
+        plan = None if goal in self.state.totals else plan_tuples(self.program, aggregate)
         try:
             return self.strict.totals(goal, plan, ("",), rule)
         except Undefined as undefined:
@@ -111,10 +112,10 @@ class Grounder:
         found = [] if found is None else found
         if predicate.ground:
             found += self._not_excepted(predicate.ground.get(head, ()))
-            self.context.size += len(found)
+            self.state.size += len(found)
         if predicate.schematic:
-            for rule, plan in reversed(self.context.catalogue.for_goal(self.program, head, (True,) * len(head))):
-                if rule.strict or not evaluator.strict:
+            for rule, plan in reversed(self.state.catalogue.for_goal(self.state.program, head, (True,) * len(head))):
+                if rule.strict or not strict:
                     evaluator.schedule(rule, plan, head, found)
             evaluator.run()
         return found
@@ -127,7 +128,7 @@ class Grounder:
         evaluator = self.strict if strict else self.defeasible
         found = self._not_excepted(r for r in outline.ground_uses.get(literal, ()) if self.is_watched(r.head[0]))
         if literal[0] in outline.schematic_uses and self.is_watched(literal[0]):
-            for rule, plan in self.context.catalogue.from_condition(self.program, literal):
+            for rule, plan in self.state.catalogue.from_condition(self.program, literal):
                 if not self.is_watched(rule.head[0]):
                     continue
                 if plan.is_shared:
@@ -204,13 +205,13 @@ class Grounder:
             return list(self.derivable(pattern))
         except ProgramError:
             goal = tuple([term if is_ground(term) else None for term in pattern])
-            answers = Evaluator(self.context, False, OnFailure.ASSUME).answers(goal)
+            answers = Evaluator(self.state, False, OnFailure.ASSUME).answers(goal)
         filled = (tuple(map(_filled, answer, pattern)) for answer in answers)
         return [literal for literal in filled if unify([(pattern, literal)]) is not None]
 
     def build_indexes(self) -> None:
         """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
-        program, catalogue = self.program, self.context.catalogue
+        program, catalogue = self.program, self.state.catalogue
         heads = dict.fromkeys(rule.head for rule in program.outline.schematic)
         uses = (use for uses in program.outline.schematic_uses.values() for use in uses)
         # Conditions with the same variables leave the rest of their rule needing the same indexes.

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import itemgetter
 
-from delpasp.grounding.conditions import in_join_order, inputs, next_condition  # noqa: F401 (old name)
+from delpasp.grounding.conditions import in_join_order, inputs
 from delpasp.grounding.recursion import is_symmetric, is_transitive, wider_mode
 from delpasp.grounding.steps import (
     Absent,
-    Builder,
     Choose,
     Compute,
     Fallback,
     Filter,
+    FromRow,
+    JoinPlan,
+    JoinRow,
+    JoinStep,
     Leg,
     Lookup,
-    Plan,
     Range,
-    Row,
-    Step,
     Total,
     nothing,
 )
@@ -51,7 +51,7 @@ _MEMBER = Var("#member")
 
 def plan_for(
     program: Program, rule: Clause, trigger: int | None, mode: Mode, also: Callable[[Lit], Lit] | None = None
-) -> Plan | None:
+) -> JoinPlan | None:
     """Plan a rule, starting from its head or from the body literal at `trigger`. None if it can never fire.
 
     `also` turns the head into one more literal that must be derivable.
@@ -67,7 +67,7 @@ def plan_for(
 
 def shared_plan(
     program: Program, rule: Clause, known: Sequence[Var], also: Callable[[Lit], Lit] | None
-) -> tuple[Plan, Collection[Lit]]:
+) -> tuple[JoinPlan, Collection[Lit]]:
     """One plan for all the conditions with these variables, and those of them that it may start from.
 
     It leaves out no condition, so it suits only those that it takes on trust.
@@ -77,18 +77,18 @@ def shared_plan(
     return plan._replace(is_shared=True), set(planner.order[len(planner.order) - plan.deferred :])
 
 
-def started_from(plan: Plan, condition: Lit, known: Sequence[Var]) -> Plan:
+def started_from(plan: JoinPlan, condition: Lit, known: Sequence[Var]) -> JoinPlan:
     """A shared plan, made to take an instance of one condition."""
     constants = plan.constants
 
-    def accept(row: Row) -> Row | None:
+    def accept(row: JoinRow) -> JoinRow | None:
         binding: Binding = {}
         return (*constants, "", *map(binding.get, known)) if match(condition, row[len(constants) :], binding) else None
 
     return plan._replace(accept=accept)
 
 
-def plan_tuples(program: Program, aggregate: Lit) -> Plan | None:
+def plan_tuples(program: Program, aggregate: Lit) -> JoinPlan | None:
     """Plan an aggregate's conditions. It starts from the values of the variables that they share with the rule."""
     rule = tuple_rule(aggregate)
     equal = _equations(rule)
@@ -133,20 +133,20 @@ class _Planner:
         self.queue: list[Lit] = []
         """The goals that are ready, the next one last. The order stands until another variable has a value."""
 
-    def plan(self, start: Lit, mode: Mode) -> Plan:
+    def plan(self, start: Lit, mode: Mode) -> JoinPlan:
         self.start = slice(self.width, self.width + len(start))
         accept = self._receive(start, [n for n, known in enumerate(mode) if known and n])
-        steps: list[Step] = []
+        steps: list[JoinStep] = []
         while step := self._next_step():
             steps.append(step)
         if self.doomed:
-            return Plan(self.constants, accept, steps)
+            return JoinPlan(self.constants, accept, steps)
         if is_transitive(self.rule) and not self.extra and len(steps) == 2 and isinstance(steps[1], Lookup):
             steps[1] = steps[1]._replace(leg=Leg.LAST)
         elif is_symmetric(self.rule) and len(steps) == 1 and isinstance(steps[0], Lookup):
             steps[0] = steps[0]._replace(leg=Leg.REVERSED)
         head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
-        return Plan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
+        return JoinPlan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
 
     def _unbound(self, *terms: Term) -> list[Var]:
         return [var for var in variables(*terms) if var not in self.slots]
@@ -155,7 +155,7 @@ class _Planner:
         self.slots[variable] = slot
         self.queue = []
 
-    def _next_step(self) -> Step | None:
+    def _next_step(self) -> JoinStep | None:
         for literal in self.absent:
             if not set(self._unbound(literal)).intersection(variables(*self.rule.literals)):
                 self.absent.remove(literal)
@@ -195,7 +195,7 @@ class _Planner:
             build = _shallow(build, built, self.start)
         return Lookup(build, mode, False, self._receive(goal, unknown + built))
 
-    def _computed(self, goal: Lit) -> Step:
+    def _computed(self, goal: Lit) -> JoinStep:
         name, result, *_ = goal
         rest = None if self.doomed or self.ranging.intersection(variables(goal)) else self._rest()
         slots, width = [self.slots[var] for var in variables(goal) if var in self.slots], self.width
@@ -216,12 +216,12 @@ class _Planner:
             return Compute(lambda row: accept((*row, evaluate(build(row)[2]))), fallback)
         return Compute(lambda row: (*row, evaluate(build(row)[2])), fallback)
 
-    def _rest(self) -> Callable[[Program, Row], tuple[Plan, Row]]:
+    def _rest(self) -> Callable[[Program, JoinRow], tuple[JoinPlan, JoinRow]]:
         """It is seldom needed, so it is planned only then. A plan outlives its program, and may not hold on to it."""
         known = {var: slot for var, slot in self.slots.items() if type(var) is Var}
-        rule, goals, plans = self.rule, list(self.goals), list[Plan]()
+        rule, goals, plans = self.rule, list(self.goals), list[JoinPlan]()
 
-        def rest(program: Program, row: Row) -> tuple[Plan, Row]:
+        def rest(program: Program, row: JoinRow) -> tuple[JoinPlan, JoinRow]:
             if not plans:
                 plans.append(_Planner(program, rule, goals, doomed=True).plan(("", *known), (True,) * (1 + len(known))))
             return plans[0], (*plans[0].constants, "", *(row[slot] for slot in known.values()))
@@ -245,7 +245,7 @@ class _Planner:
             self._bind(var, self.width)
             self.width += 1
 
-        def accept(row: Row) -> Row | None:
+        def accept(row: JoinRow) -> JoinRow | None:
             binding: Binding = {var: row[slot] for var, slot in known}
             for term, slot in checks:
                 if not match(term, row[slot], binding):
@@ -254,7 +254,7 @@ class _Planner:
 
         return accept
 
-    def _builder(self, literal: Lit) -> Builder:
+    def _builder(self, literal: Lit) -> FromRow:
         if is_ground(literal):
             return lambda _: literal
         if all(part in self.slots for part in literal):
@@ -262,7 +262,7 @@ class _Planner:
         build = self._substituter(literal)
         return build if literal[0] in COMPUTED else lambda row: check_size(build(row))
 
-    def _substituter(self, term: Term) -> Builder:
+    def _substituter(self, term: Term) -> FromRow:
         """Variables that have no value yet stay as they are."""
         if type(term) is Var and term in self.slots:
             return itemgetter(self.slots[term])
@@ -270,11 +270,11 @@ class _Planner:
             return lambda _: term
         return _all_of([self._substituter(part) for part in term])
 
-    def _each(self, literals: Sequence[Lit]) -> Builder:
+    def _each(self, literals: Sequence[Lit]) -> FromRow:
         return _all_of([self._builder(literal) for literal in literals])
 
 
-def _all_of(builders: Sequence[Builder]) -> Builder:
+def _all_of(builders: Sequence[FromRow]) -> FromRow:
     match builders:
         case []:
             return nothing
@@ -295,8 +295,8 @@ def _has_pattern(condition: Lit) -> bool:
     return condition[0] not in COMPUTED and any(map(_is_pattern, condition))
 
 
-def _shallow(build: Builder, places: list[int], start: slice) -> Builder:
-    def goal(row: Row) -> Goal:
+def _shallow(build: FromRow, places: list[int], start: slice) -> FromRow:
+    def goal(row: JoinRow) -> Goal:
         built = build(row)
         if nesting(built) <= max(_DEEP_GOAL, nesting(row[start])):
             return tuple(built)

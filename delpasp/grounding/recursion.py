@@ -10,6 +10,7 @@ from __future__ import annotations
 from delpasp.knowledge.facts import Mode
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
+from delpasp.language.operators import IS
 from delpasp.language.terms import Lit, Var, variables
 
 
@@ -23,7 +24,7 @@ def wider_mode(program: Program, name: str, size: int) -> Mode | None:
                 n == 0 or (type(a) is Var and a is b) for n, (a, b) in enumerate(zip(inner, rule.head, strict=True))
             )
             is_open = any((name, n) in program.outline.open for n in range(size))
-            if not 1 < sum(kept) < size or is_open or any(one[0] == "is" for one in rule.body):
+            if not 1 < sum(kept) < size or is_open or any(one[0] == IS for one in rule.body):
                 continue
             links = [one for one in rule.body if not program.predicate(one[0]).has_rules]
             if any(0 < 1.5 * _branching(program, link, inner) < _branching(program, link, rule.head) for link in links):

@@ -21,15 +21,15 @@ from delpasp.knowledge.facts import Mode
 from delpasp.knowledge.program import Program
 from delpasp.language.terms import Var
 
-Row = tuple[Any, ...]
-Builder = Callable[[Row], Any]
-Filter = Callable[[Row], Row | None]
+JoinRow = tuple[Any, ...]
+FromRow = Callable[[JoinRow], Any]
+Filter = Callable[[JoinRow], JoinRow | None]
 
 
 class Fallback(NamedTuple):
     """What is needed where a built-in or an aggregate turns out to have no value."""
 
-    rest: Callable[[Program, Row], tuple[Plan, Row]] | None
+    rest: Callable[[Program, JoinRow], tuple[JoinPlan, JoinRow]] | None
     """The rest of the rule, which must hold too for that to be an error. None if it never is one."""
     inputs: Sequence[int]
     """The slots that the step reads."""
@@ -49,7 +49,7 @@ class Leg(Enum):
 class Lookup(NamedTuple):
     """Find the literals that fit a goal."""
 
-    goal: Builder
+    goal: FromRow
     mode: Mode | None
     """Which places of the goal are known, if some never are."""
     is_test: bool
@@ -68,7 +68,7 @@ class Compute(NamedTuple):
 class Choose(NamedTuple):
     """Take each member of a list."""
 
-    members: Builder
+    members: FromRow
     accept: Filter | None
     fallback: Fallback
 
@@ -76,9 +76,9 @@ class Choose(NamedTuple):
 class Total(NamedTuple):
     """Find an aggregate's value. Its goal has None for the result, and `tuples` is the plan of its conditions."""
 
-    goal: Builder
-    tuples: Plan | None
-    start: Builder
+    goal: FromRow
+    tuples: JoinPlan | None
+    start: FromRow
     accept: Filter | None
     fallback: Fallback
 
@@ -86,7 +86,7 @@ class Total(NamedTuple):
 class Absent(NamedTuple):
     """Keep the rows for which Π derives no instance of a literal: a `not` among an aggregate's conditions."""
 
-    pattern: Builder
+    pattern: FromRow
 
 
 class Range(NamedTuple):
@@ -95,20 +95,20 @@ class Range(NamedTuple):
     variable: Var
 
 
-Step = Lookup | Compute | Choose | Total | Absent | Range
+JoinStep = Lookup | Compute | Choose | Total | Absent | Range
 
 
-def nothing(_: Row) -> tuple[()]:
+def nothing(_: JoinRow) -> tuple[()]:
     return ()
 
 
-class Plan(NamedTuple):
-    constants: Row
+class JoinPlan(NamedTuple):
+    constants: JoinRow
     accept: Filter | None
-    steps: Sequence[Step]
-    head: Builder = nothing
-    body: Builder = nothing
-    assumed: Builder = nothing
+    steps: Sequence[JoinStep]
+    head: FromRow = nothing
+    body: FromRow = nothing
+    assumed: FromRow = nothing
     deferred: int = 0
     """So many of the last steps only test derived literals. A cone takes those on trust, and finds out later."""
     indexed: Sequence[tuple[str, Mode]] = ()
@@ -118,7 +118,7 @@ class Plan(NamedTuple):
 
 
 @cache
-def ground_plan(length: int) -> Plan:
+def ground_plan(length: int) -> JoinPlan:
     """The plan for every ground rule with so many body literals. Its row is the head, the assumptions and the body."""
     steps = [Lookup(itemgetter(2 + n), None, True) for n in range(length)]
-    return Plan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))
+    return JoinPlan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))

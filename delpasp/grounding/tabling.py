@@ -1,4 +1,10 @@
-"""Goal-directed evaluation of rules, with a table of answers for each goal. Nothing here recurses."""
+"""Goal-directed evaluation of rules, with a table of answers for each goal.
+
+Take `r(Y) <- e(a, Y)` and `r(Y) <- r(X), e(X, Y)`, and the goal `r(_)`. Opening its table schedules both rules.
+The second looks up `r(_)`, finds that table open, and leaves its row waiting there. When the first gives `r(b)`, the
+waiting row is joined with it and goes back on the agenda, to look up `e(b, _)`. The tables are complete once the agenda
+is empty.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +15,11 @@ from typing import Any
 
 from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.conditions import inputs
-from delpasp.grounding.context import Context
 from delpasp.grounding.plans import plan_for
 from delpasp.grounding.recursion import is_recursive
-from delpasp.grounding.steps import Absent, Choose, Compute, Leg, Lookup, Plan, Range, Row, Total, ground_plan
+from delpasp.grounding.sinks import AnswerTable, Instance, Sink, Task
+from delpasp.grounding.state import GroundingState
+from delpasp.grounding.steps import Absent, Choose, Compute, JoinPlan, JoinRow, Leg, Lookup, Range, Total, ground_plan
 from delpasp.grounding.strangers import STRANGERS
 from delpasp.knowledge.facts import Goal, mode_of
 from delpasp.knowledge.predicate import Predicate
@@ -23,11 +30,10 @@ from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, is_ground, match, subterms
 from delpasp.limits import MAX_AGGREGATE_DEPTH
 
-Instance = tuple[Lit, tuple[Lit, ...], tuple[Lit, ...], Clause]
-"""A ground head, body and assumptions, and the clause of which they are an instance."""
-
 _CHUNK = 2000
 """A join works on about so many rows at once: enough to make its loops pay, and few enough to stay in the cache."""
+_TASKS_PER_CHECK = 200
+"""The clock is read every few milliseconds. Sixteen rows in one task count as a task of their own."""
 
 
 class OnFailure(Enum):
@@ -40,40 +46,18 @@ class OnFailure(Enum):
     """The instance might hold. A value that could not be computed is None, which fits anything."""
 
 
-class Table:
-    """The answers to a goal. While they may still grow, `waiting` holds the joins that want each new one."""
-
-    __slots__ = ("answers", "is_test", "tests", "waiting", "without")
-
-    def __init__(self, answers: Iterable[Lit], is_test: bool, without: tuple[int, ...]) -> None:
-        self.answers = dict.fromkeys(answers)
-        self.is_test = is_test
-        self.without = without
-        """The ids of the schematic rules that it leaves out. If there are any, it is kept under the goal and those."""
-        self.waiting: list[Task] | None = []
-        self.tests: dict[Lit, Table] | None = None
-        """The tables of ground goals that take their answer from this one."""
-
-
-class Enough(list[Instance]):
-    """Instances that are enough to derive each head, though not in every way: a transitive rule adds only last legs."""
-
-
-Sink = Table | list[Instance] | set[Lit] | ProgramError
-"""Where the solutions of a rule go: to a table, a list of instances or an aggregate's tuples, or into an error."""
-Task = tuple[Plan, int, list[Row], Clause, Sink]
-
-
 class Evaluator:
     """Derives literals from the facts and strict rules alone, or from all rules with `not` skipped."""
 
-    def __init__(self, context: Context, strict: bool, on_failure: OnFailure = OnFailure.RAISE, depth: int = 0) -> None:
-        self.context = context
+    def __init__(
+        self, state: GroundingState, strict: bool, on_failure: OnFailure = OnFailure.RAISE, depth: int = 0
+    ) -> None:
+        self.state = state
         self.strict = strict
         self._on_failure = on_failure
         self._assumes = on_failure is OnFailure.ASSUME
         self._depth = depth
-        self.tables: dict[Goal, Table] = {}
+        self.tables: dict[Goal, AnswerTable] = {}
         self._shared: dict[Goal, list[Instance]] = {}
         self._agenda: list[Task] = []
         self._unfinished: list[Goal] = []
@@ -83,7 +67,7 @@ class Evaluator:
         """An aggregate needs complete answers while these tables are still growing, so it has tables of its own."""
         if self._depth == MAX_AGGREGATE_DEPTH:
             raise LimitError(f"aggregates rest on each other more than {MAX_AGGREGATE_DEPTH} deep, which is the limit")
-        return Evaluator(self.context, strict=True, depth=self._depth + 1)
+        return Evaluator(self.state, strict=True, depth=self._depth + 1)
 
     def matches(self, pattern: Lit) -> Iterable[Lit]:
         """Every derivable instance of a literal."""
@@ -92,12 +76,12 @@ class Evaluator:
             return answers
         return (literal for literal in answers if match(pattern, literal, {}))
 
-    def totals(self, goal: Goal, tuples: Plan | None, start: Lit, rule: Clause) -> Collection[Lit]:
+    def totals(self, goal: Goal, tuples: JoinPlan | None, start: Lit, rule: Clause) -> Collection[Lit]:
         """The literals that hold for an aggregate. A value that a fact states takes the place of the computed one."""
-        context = self.context
-        context.reads.note(goal)
-        if goal not in context.totals:
-            stated = context.predicates[goal[0]]
+        state = self.state
+        state.reads.note(goal)
+        if goal not in state.totals:
+            stated = state.predicates[goal[0]]
             found = stated.select(goal)
             if not found:
                 rows: set[Lit] = set()
@@ -106,67 +90,69 @@ class Evaluator:
                 value = total(goal[0], [row[1:] for row in rows])
                 found = [] if value is None else [(goal[0], value, *goal[2:])]
                 found = [one for one in found if not (stated.exemptions and stated.excepts(Clause(one)))]
-            context.totals[goal] = found
-        return context.totals[goal]
+            state.totals[goal] = found
+        return state.totals[goal]
 
     def answers(self, goal: Goal) -> Collection[Lit]:
         """Every derivable literal that fits the goal."""
-        self.context.reads.note(goal)
+        self.state.reads.note(goal)
         table = self.tables.get(goal)
         if table is None:
             table = self._open(goal)
             self.run()
         return table.answers
 
-    def schedule(self, rule: Clause, plan: Plan | None, trigger: Goal, sink: Sink) -> None:
+    def schedule(self, rule: Clause, plan: JoinPlan | None, trigger: Goal, sink: Sink) -> None:
         if plan is not None:
             row = plan.accept(plan.constants + trigger) if plan.accept else plan.constants + trigger
             if row:
                 self._agenda.append((plan, 0, [row], rule, sink))
 
-    def shared_instances(self, rule: Clause, plan: Plan, condition: Lit) -> list[Instance]:
+    def shared_instances(self, rule: Clause, plan: JoinPlan, condition: Lit) -> list[Instance]:
         """The instances that a shared plan finds from a ground condition."""
         row = plan.accept and plan.accept(plan.constants + condition)
         if not row:
             return []
         key = id(plan.steps), *row[len(plan.constants) :]
-        self.context.reads.note(key)
+        self.state.reads.note(key)
         if key not in self._shared:
             found: list[Instance] = []
             self.schedule(rule, plan, condition, found)
             self.run()
             self._shared[key] = found
-            self.context.tabled += 1
+            self.state.tabled += 1
         return self._shared[key]
 
     def all_instances(self, rule: Clause, also: Callable[[Lit], Lit] | None = None) -> list[Instance]:
         """A rule's instances for any head. `also` is as for `plan_for`."""
         found: list[Instance] = []
         goal = rule.head[0], *[None] * (len(rule.head) - 1)
-        self.schedule(rule, plan_for(self.context.program, rule, None, (True,), also), goal, found)
+        self.schedule(rule, plan_for(self.state.program, rule, None, (True,), also), goal, found)
         self.run()
         return found
 
     def starts(self, goal: Goal) -> Collection[Lit]:
         """Those of the goal's answers that need no recursive rule for their last step."""
-        self.context.reads.note(goal)
-        without = tuple([id(rule) for rule in self.context.predicates[goal[0]].schematic if is_recursive(rule)])
+        self.state.reads.note(goal)
+        without = tuple([id(rule) for rule in self.state.predicates[goal[0]].schematic if is_recursive(rule)])
         table = self.tables.get((goal, without)) or self._open(goal, without)
         self.run()
         return table.answers
 
-    def _open(self, goal: Goal, without: tuple[int, ...] = ()) -> Table:
+    def _open(self, goal: Goal, without: tuple[int, ...] = ()) -> AnswerTable:
+        if self.state.runaways and (self.strict, goal) in self.state.runaways:
+            raise self.state.runaways[self.strict, goal]
         key = (goal, without) if without else goal
-        predicate = self.context.predicates[goal[0]]
+        predicate = self.state.predicates[goal[0]]
         is_test = None not in goal
         facts = ((goal,) if predicate.has(goal) else ()) if is_test else predicate.select(goal)
-        table = self.tables[key] = Table(facts, is_test, without)
-        self.context.tabled += 1
+        table = self.tables[key] = AnswerTable(facts, is_test, without)
+        self.state.tabled += 1
         self._unfinished.append(key)
-        self.context.size += 1
+        self.state.size += 1
         if is_test and facts:
             return table
-        program, catalogue = self.context.program, self.context.catalogue
+        program, catalogue = self.state.program, self.state.catalogue
         if (
             is_test
             and predicate.schematic
@@ -186,8 +172,8 @@ class Evaluator:
                     self.schedule(rule, plan, goal, table)
         return table
 
-    def _follow(self, table: Table, literal: Lit, wider: Goal) -> None:
-        self.context.reads.note(wider)
+    def _follow(self, table: AnswerTable, literal: Lit, wider: Goal) -> None:
+        self.state.reads.note(wider)
         general = self.tables.get(wider) or self._open(wider)
         if literal in general.answers:
             table.answers[literal] = None
@@ -197,36 +183,37 @@ class Evaluator:
 
     def run(self) -> None:
         """Work until every table is complete. After an error, the incomplete ones are forgotten."""
-        agenda, context = self._agenda, self.context
+        agenda, state = self._agenda, self.state
         rule, tasks = None, 0
         try:
             while agenda:
                 plan, at, rows, rule, sink = agenda.pop()
-                if type(sink) is Table and sink.is_test and sink.answers:
+                if not rows or (type(sink) is AnswerTable and sink.is_test and sink.answers):
                     continue
                 steps = plan.steps
-                end = len(steps) - plan.deferred if type(sink) is list else len(steps)
-                while rows and at < end:
-                    tasks += len(rows) >> 4
-                    step: Any = steps[at]
-                    if type(step) is Lookup:
+                for step in steps[at : len(steps) - plan.deferred if type(sink) is list else None]:
+                    if isinstance(step, Lookup):
                         rows = self._look_up(step, plan, at, rows, rule, sink)
-                    elif type(step) is Range:
+                    elif isinstance(step, Range):
                         self._postpone((plan, at, rows[1:], rule, sink))
-                        rows = [(*rows[0], term) for term in context.universe()]
-                    elif type(step) is Absent:
+                        rows = [(*rows[0], term) for term in state.universe()]
+                    elif isinstance(step, Absent):
                         rows = [row for row in rows if not any(self._below.matches(step.pattern(row)))]
                     else:
                         rows = self._compute(step, rows, rule)
+                    if not rows:
+                        break
                     at += 1
-                if rows:
+                    tasks += len(rows) >> 4
+                else:
                     self._conclude(plan, rows, rule, sink)
-                tasks += 1 + (len(rows) >> 4)
-                if tasks > 200:
+                tasks += 1
+                if tasks > _TASKS_PER_CHECK:
                     tasks = 0
-                    context.check(rule)
-                    if context.size > context.next_census:
-                        context.take_census(rule, {goal: self.tables[goal].answers for goal in self._unfinished})
+                    state.check(rule)
+                    if state.size > state.next_census:
+                        growing = {goal: self.tables[goal].answers for goal in self._unfinished}
+                        state.take_census(rule, self.strict, growing)
         except BaseException as error:
             for goal in self._unfinished:
                 del self.tables[goal]
@@ -241,24 +228,23 @@ class Evaluator:
                 table.waiting = table.tests = None
             self._unfinished.clear()
 
-    def _look_up(self, step: Lookup, plan: Plan, at: int, rows: list[Row], rule: Clause, sink: Sink) -> list[Row]:
-        context = self.context
+    def _look_up(
+        self, step: Lookup, plan: JoinPlan, at: int, rows: list[JoinRow], rule: Clause, sink: Sink
+    ) -> list[JoinRow]:
+        state = self.state
         build, mode, is_test, accept, leg = step
-        without: tuple[int, ...] = ()
-        if leg is Leg.REVERSED and type(sink) is Table:
-            without = sink.without
-        elif leg is Leg.LAST and type(sink) is not list and not context.predicates[rule.head[0]].exemptions:
-            without = (id(rule),)
-        mode = None if accept or self._assumes else mode
-        found: list[Row] = []
+        without = self._left_out(leg, rule, sink) if leg else ()
+        if accept or self._assumes:
+            mode = None
+        found: list[JoinRow] = []
         answers: Collection[Lit]
         for done, row in enumerate(rows):
             if len(found) > _CHUNK:
                 self._postpone((plan, at, rows[done:], rule, sink))
                 break
             goal = build(row)
-            predicate = context.predicates[goal[0]]
-            context.reads.note(goal)
+            predicate = state.predicates[goal[0]]
+            state.reads.note(goal)
             try:
                 if predicate.has_strict_rules if self.strict else predicate.has_rules:
                     table = self.tables.get((goal, without) if without else goal) or self._open(goal, without)
@@ -267,7 +253,7 @@ class Evaluator:
                         table.waiting.append((plan, at, [row], rule, sink))
                 elif None not in goal:
                     answers = (goal,) if predicate.has(goal) else ()
-                elif predicate.function and self._assumes and None in inputs(context.program, goal):
+                elif predicate.function and self._assumes and None in inputs(state.program, goal):
                     answers = (goal,)
                 else:
                     answers = predicate.select(goal, mode)
@@ -284,14 +270,20 @@ class Evaluator:
                 found += filter(None, map(accept, joined)) if accept else joined
         return found
 
+    def _left_out(self, leg: Leg, rule: Clause, sink: Sink) -> tuple[int, ...]:
+        """A cone needs every instance. And an `#except` may forbid just the split that ends in a single leg."""
+        if leg is Leg.REVERSED:
+            return sink.without if type(sink) is AnswerTable else ()
+        return () if type(sink) is list or self.state.predicates[rule.head[0]].exemptions else (id(rule),)
+
     def _postpone(self, task: Task) -> None:
         """Put rows back in small pieces, so that a large join needs little memory and can be interrupted."""
         plan, at, rows, rule, sink = task
         size = max(1, min(_CHUNK, len(rows) // 16))
         self._agenda += [(plan, at, rows[n : n + size], rule, sink) for n in reversed(range(0, len(rows), size))]
 
-    def _compute(self, step: Compute | Choose | Total, rows: list[Row], rule: Clause) -> list[Row]:
-        found: list[Row] = []
+    def _compute(self, step: Compute | Choose | Total, rows: list[JoinRow], rule: Clause) -> list[JoinRow]:
+        found: list[JoinRow] = []
         rest, slots, width = step.fallback
         for row in rows:
             try:
@@ -309,38 +301,38 @@ class Evaluator:
                 if self._assumes:
                     found.append(row + (None,) * width)
                     continue
-                plan, start = rest(self.context.program, row)
+                plan, start = rest(self.state.program, row)
                 named = error if isinstance(error, ProgramError) else undefined_in(rule, error)
                 self._agenda.append((plan, 0, [start], rule, named))
         return found
 
-    def _values(self, step: Choose | Total, row: Row, rule: Clause) -> Iterable[Any]:
+    def _values(self, step: Choose | Total, row: JoinRow, rule: Clause) -> Iterable[Any]:
         if isinstance(step, Choose):
             members: list[Any] = step.members(row)
             return members
         return [literal[1] for literal in self.totals(step.goal(row), step.tuples, step.start(row), rule)]
 
-    def _conclude(self, plan: Plan, rows: list[Row], rule: Clause, sink: Sink) -> None:
-        if isinstance(sink, ProgramError):
-            raise sink
-        if isinstance(sink, set):
-            self.context.size -= len(sink)
+    def _conclude(self, plan: JoinPlan, rows: list[JoinRow], rule: Clause, sink: Sink) -> None:
+        if type(sink) is set:
+            self.state.size -= len(sink)
             sink.update(map(plan.head, rows))
-            self.context.size += len(sink)
+            self.state.size += len(sink)
             return
-        predicate = self.context.predicates[rule.head[0]]
-        if predicate.exemptions:
+        predicate = self.state.predicates[rule.head[0]]
+        if predicate.exemptions and not isinstance(sink, ProgramError):
             rows = [row for row in rows if not _is_excepted(predicate, plan, row, rule)]
         if isinstance(sink, list):
             for row in rows:
                 sink.append((plan.head(row), plan.body(row), plan.assumed(row), rule))
-            self.context.size += len(rows)
-            return
-        self._answer(sink, [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers])
+            self.state.size += len(rows)
+        elif isinstance(sink, AnswerTable):
+            self._answer(sink, [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers])
+        elif isinstance(sink, ProgramError):
+            raise sink
 
-    def _answer(self, table: Table, new: list[Lit]) -> None:
+    def _answer(self, table: AnswerTable, new: list[Lit]) -> None:
         table.answers.update(dict.fromkeys(new))
-        self.context.size += len(new)
+        self.state.size += len(new)
         for plan, at, (row,), rule, sink in table.waiting or () if new else ():
             step: Any = plan.steps[at]
             joined = [row] if step.is_test else [row + head for head in new]
@@ -357,7 +349,7 @@ def undefined_in(rule: Clause, cause: Exception) -> ProgramError:
     return ProgramError(f"{cause}, in `{rule}`", place_of(rule.span))
 
 
-def _is_excepted(predicate: Predicate, plan: Plan, row: Row, rule: Clause) -> bool:
+def _is_excepted(predicate: Predicate, plan: JoinPlan, row: JoinRow, rule: Clause) -> bool:
     head = plan.head(row)
     return predicate.may_except(head) and predicate.excepts(
         Clause(head, plan.body(row), plan.assumed(row), rule.strict)

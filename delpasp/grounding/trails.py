@@ -63,7 +63,7 @@ class Trails:
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self.of: Memo[tuple[str, int], Trail | None] = Memo(lambda key: _trail(evaluator.context.program, *key))
+        self.of: Memo[tuple[str, int], Trail | None] = Memo(lambda key: _trail(evaluator.state.program, *key))
         """By a literal's name and length."""
         self.followed: dict[Goal, Distances | None] = {}
 
@@ -76,13 +76,13 @@ class Trails:
         found = self._goal(literal)
         if not found:
             return False
-        (trail, goal), context = found, self._evaluator.context
+        (trail, goal), state = found, self._evaluator.state
         if goal not in self.followed:
             self.followed[goal] = None
             with suppress(ProgramError):  # The built-in that failed may be one that this query never needs.
                 starts = frozenset(one[trail.place] for one in self._evaluator.starts(goal))
-                context.reads.note_all([(link.name, *[None] * (link.size - 1)) for link in trail.links])
-                self.followed[goal] = _search(context.program, trail.links)(starts)
+                state.reads.note_all([(link.name, *[None] * (link.size - 1)) for link in trail.links])
+                self.followed[goal] = _search(state.program, trail.links)(starts)
         return self.followed[goal] is not None
 
     def floor(self, literal: Lit) -> int | None:
@@ -91,9 +91,9 @@ class Trails:
         distances = found and self.followed.get(found[1])
         if not found or distances is None:
             return None
-        context = self._evaluator.context
-        context.reads.note(found[1])
-        predicate = context.predicates[literal[0]]
+        state = self._evaluator.state
+        state.reads.note(found[1])
+        predicate = state.predicates[literal[0]]
         distance = distances.get(literal[found[0].place])
         return UNREACHED if distance is None else distance + (not (predicate.blocks or predicate.has_strict_rules))
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import pytest
 
 import delpasp
-from delpasp.grounding import context
+from delpasp.grounding import state
 
 
 def pigeons(holes):
@@ -43,15 +43,16 @@ def test_a_timeout_bounds_loading():
 
 @pytest.fixture
 def low_limits(monkeypatch):
-    monkeypatch.setattr(context, "MAX_CONE", 5000)
-    monkeypatch.setattr(context, "MAX_COMPUTED", 500)
+    monkeypatch.setattr(state, "MAX_CONE", 5000)
+    monkeypatch.setattr(state, "MAX_COMPUTED", 500)
 
 
 @pytest.mark.parametrize(
     "rules",
     [
-        ("n(0). n(Y) <- n(X), X < 2000, Y is X + 1. p -< n(X), X > 1999."),
-        ("d(X, Y, 1) <- e(X, Y). d(X, Z, M) <- e(X, Y), d(Y, Z, N), M is N + 1. p -< d(_, _, N), N > 49."),
+        "n(0). n(Y) <- n(X), Y >= -2000, Y is X - 1. p -< n(X), X < -1999.",
+        "n(0). n(Y) <- n(X), X < 2000, Y is X + 1. p -< n(X), X > 1999.",
+        "d(X, Y, 1) <- e(X, Y). d(X, Z, M) <- e(X, Y), d(Y, Z, N), M is N + 1. p -< d(_, _, N), N > 49.",
     ],
 )
 @pytest.mark.usefixtures("low_limits")
@@ -68,7 +69,8 @@ def test_a_recursion_that_ends_is_no_runaway(rules):
         ("n(Y) <- n(X), Y is X + 1.", "different terms, and may never stop"),
         ("m(X) <- n(X). n(Y) <- m(X), Y is X + 1.", "different terms, and may never stop"),
         ("n(X) -< Y is X + 1, n(Y).", "different terms, and may never stop"),
-        ("n(Y) <- n(X), X > 0, Y is X + 1.", "ground rules and answers"),
+        ("n(Y) <- n(X), X > 0, Y is X + 1.", "different terms, and may never stop"),
+        ("n(Y) <- n(X), X < 1000000, Y is X + 1.", "ground rules and answers"),
     ],
 )
 @pytest.mark.usefixtures("low_limits")

@@ -20,7 +20,7 @@ from delpasp.language.terms import Lit, Term
 from delpasp.limits import MAX_COMPUTED, MAX_CONE, check_time
 
 
-class Context:
+class GroundingState:
     def __init__(self, program: Program, universe: Callable[[], Collection[Term]], reads: ReadLog) -> None:
         self.program = program
         self.universe = universe
@@ -33,11 +33,13 @@ class Context:
         """How many goals have been given a table."""
         self.size = 0
         """The rules and answers found for the present query."""
+        self.runaways: dict[tuple[bool, Goal], LimitError] = {}
+        """The goals of this query that were refused, strict or not, so that a second try stops at once."""
         self.next_census = MAX_COMPUTED
         """The size at which to look for a runaway rule next."""
 
     def start_counting(self) -> None:
-        self.size, self.next_census = 0, MAX_COMPUTED
+        self.size, self.next_census, self.runaways = 0, MAX_COMPUTED, {}
 
     @cached_property
     def allowance(self) -> int:
@@ -50,7 +52,7 @@ class Context:
         for name in names:
             self.predicates.pop(name, None)
 
-    def take_census(self, rule: Clause, unfinished: Mapping[Goal, Collection[Lit]]) -> None:
+    def take_census(self, rule: Clause, strict: bool, unfinished: Mapping[Goal, Collection[Lit]]) -> None:
         """Count the different terms in the growing tables of the rule's recursion, if that has no bound."""
         self.next_census = self.size + self.size // 4
         if found := unbounded_rule(self.program, rule.head[0]):
@@ -59,7 +61,9 @@ class Context:
             terms = len(set(chain.from_iterable(chain(goals, *map(unfinished.__getitem__, goals)))))
             if terms > MAX_COMPUTED and terms > (limit := MAX_COMPUTED + self.allowance):
                 message = f"`{maker}` has computed more than {limit:,} different terms, and may never stop"
-                raise LimitError(f"{message}; give it a bound, such as `N < 1000`", place_of(maker.span))
+                error = LimitError(f"{message}; give it a bound, such as `N < 1000`", place_of(maker.span))
+                self.runaways[strict, goals[0]] = error
+                raise error
 
     def check(self, rule: Clause | None) -> None:
         """Look at the time, and at the size of the cone."""
