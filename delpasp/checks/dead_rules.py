@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from delpasp.checks.survey import Survey, signed
+from delpasp.checks.inventory import Inventory, signed
 from delpasp.errors import LimitError, Notice
 from delpasp.grounding.chaining import derive
 from delpasp.language.builtins import Undefined, holds
@@ -16,11 +16,11 @@ from delpasp.language.terms import Lit, Term, Var, complement, is_ground, substi
 from delpasp.limits import check_time
 
 
-def dead_rules(survey: Survey, is_whole: bool) -> Iterator[Notice]:
+def dead_rules(inventory: Inventory, is_whole: bool) -> Iterator[Notice]:
     """A predicate that heads no rule may yet be given facts, so only those that do can be caught in a cycle."""
-    heads = {head for head in survey.heads if not survey.has_facts(head) and not survey.is_input(head)}
+    heads = {head for head in inventory.heads if not inventory.has_facts(head) and not inventory.is_input(head)}
     needs = [
-        (rule, signed(rule.head), [one for one in map(signed, rule.body) if one in heads]) for rule in survey.rules
+        (rule, signed(rule.head), [one for one in map(signed, rule.body) if one in heads]) for rule in inventory.rules
     ]
     started = derive(needs)
     for rule, _, needed in needs:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from delpasp.checks.survey import Survey
+from delpasp.checks.inventory import Inventory
 from delpasp.errors import Notice
 from delpasp.knowledge.guards import is_kept, is_private
 from delpasp.knowledge.program import Program, signature
@@ -17,10 +17,10 @@ from delpasp.language.terms import Lit, is_ground, opposite, variables
 from delpasp.limits import check_time
 
 
-def idle_priorities(survey: Survey) -> Iterator[Notice]:
-    settings = survey.program.settings
+def idle_priorities(inventory: Inventory) -> Iterator[Notice]:
+    settings = inventory.program.settings
     heads = {rule.head[0] for rule in settings.priorities.ranks}
-    known = {rule for rule in survey.rules if rule.head[0] in heads}
+    known = {rule for rule in inventory.rules if rule.head[0] in heads}
     for priority, span in settings.of_kind(Priority).items():
         for side in priority:
             rule = settings.rule_of(side)
@@ -35,19 +35,19 @@ def idle_priorities(survey: Survey) -> Iterator[Notice]:
 
 def unmatched_secrets(program: Program) -> list[Notice]:
     """The warnings for each `#private` that matches nothing, which are too important to wait for a check."""
-    return list(idle_guards(Survey(program), ["private"]))
+    return list(idle_guards(Inventory(program), ["private"]))
 
 
-def idle_guards(survey: Survey, directives: Iterable[str] = ("keep", "private")) -> Iterator[Notice]:
-    program, settings = survey.program, survey.program.settings
+def idle_guards(inventory: Inventory, directives: Iterable[str] = ("keep", "private")) -> Iterator[Notice]:
+    program, settings = inventory.program, inventory.program.settings
     guards = [guard for directive in directives for guard in settings.guards if guard.directive == directive]
     uses: dict[str, dict[Lit | None, list[Clause]]] = {guard.target[0].lstrip("~"): {} for guard in guards}
     if not guards:
         return
     # A table or an input stands as one made-up fact, since it may have no rows today.
-    shapes = [(name, table.arity) for name, tables in survey.tables.items() for table in tables]
-    facts = [*survey.samples, *((name, *[""] * arity) for name, arity in (*shapes, *settings.inputs))]
-    in_rules = [(literal, scope.rule) for scope in survey.scopes for literal in (scope.rule.head, *scope.conditions)]
+    shapes = [(name, table.arity) for name, tables in inventory.tables.items() for table in tables]
+    facts = [*inventory.samples, *((name, *[""] * arity) for name, arity in (*shapes, *settings.inputs))]
+    in_rules = [(literal, scope.rule) for scope in inventory.scopes for literal in (scope.rule.head, *scope.conditions)]
     for literal, clause in (*((fact, Clause(fact)) for fact in facts), *in_rules):
         if (name := literal[0].lstrip("~")) in uses:
             uses[name].setdefault(literal if is_ground(literal) else None, []).append(clause)

@@ -6,57 +6,53 @@
 | `zip(P, 12345)` | Text, because another cell is `01234` |
 | `user(P), not banned(P)` | Numbers in one table, and digits as text in the other |
 | `owes(P, A), A > 100` | `$9,000.00` |
-| `#sum{A, K : cost(C, K, A)}` | Two equal rows, which would count once |
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from itertools import islice, permutations
 
-from delpasp.checks.survey import Feed, Feeds, Scope, Survey, is_variable, signed
+from delpasp.checks.equal_rows import equal_rows
+from delpasp.checks.inventory import LISTED, Feed, Feeds, Inventory, Scope, is_variable, signed
 from delpasp.errors import DataError, printable
 from delpasp.language import dates
 from delpasp.language.advice import shown
 from delpasp.language.constants import LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
 from delpasp.language.directives import Guard, TableColumn
-from delpasp.language.operators import BUILT_INS, EQUAL, IN, UNEQUAL, is_operation
+from delpasp.language.operators import BUILT_INS, COUNT, EQUAL, IN, SUM, UNEQUAL, is_operation
 from delpasp.language.source import Span, place_of
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Lit, Term, subterms
 from delpasp.limits import check_time
-from delpasp.tables.table import Table
 
 _FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
 _ISO = f"{dates.DAY}(?:T{dates.TIME})?|{dates.TIME}"
 _PLURALS = {"number": "numbers", "date": "dates", "time": "times", "boolean": "true and false", "text": "text"}
-_LISTED = 200
-"""Up to this many facts of a predicate are a list that belongs to the policy, and are checked like its constants."""
 
 
-def mismatches(survey: Survey) -> Iterator[DataError]:
-    named = {term for rule in survey.rules for term in subterms(rule.literals) if type(term) is str}
+def mismatches(inventory: Inventory) -> Iterator[DataError]:
+    named = {term for rule in inventory.rules for term in subterms(rule.literals) if type(term) is str}
     problems: dict[str, Span | None] = {}
-    for scope in survey.scopes:
+    for scope in inventory.scopes:
         check_time()
-        found = (*_constants(survey, scope, named), *_joins(survey, scope), *_orders(survey, scope))
-        for problem in (*found, *_totals(survey, scope)):
+        found = (*_constants(inventory, scope, named), *_joins(inventory, scope), *_orders(inventory, scope))
+        for problem in (*found, *equal_rows(inventory, scope)):
             if problem:
                 problems.setdefault(problem, scope.rule.span)
-    for literal, span in _literals_of_directives(survey):
+    for literal, span in _literals_of_directives(inventory):
         for place, term in enumerate(literal[1:], 1):
-            if _is_constant(term) and (problem := _other_type(term, survey.feeds(literal, place))):
+            if _is_constant(term) and (problem := _other_type(term, inventory.feeds(literal, place))):
                 problems.setdefault(problem, span)
     return (DataError(printable(problem), place_of(span)) for problem, span in problems.items())
 
 
-def _literals_of_directives(survey: Survey) -> Iterator[tuple[Lit, Span | None]]:
+def _literals_of_directives(inventory: Inventory) -> Iterator[tuple[Lit, Span | None]]:
     """An `#except` that missed its row would bring the row back, and a `#private` would give it away."""
-    program = survey.program
+    program = inventory.program
     yield from ((guard.target, span) for guard, span in program.settings.of_kind(Guard).items())
-    for name in dict.fromkeys([*survey.tables, *(name for name, _ in survey.heads)]):
+    for name in dict.fromkeys([*inventory.tables, *(name for name, _ in inventory.heads)]):
         for exemption in program.predicate(name).exemptions:
             yield from ((literal, exemption.clause.span) for literal in exemption.clause.literals)
 
@@ -86,14 +82,14 @@ def _retype(feed: Feed, kind: str) -> str:
     return f"give the column a type, as in `{TableColumn(feed.column.name, kind)}`"
 
 
-def _constants(survey: Survey, scope: Scope, named: set[str]) -> Iterator[str | None]:
-    pairs = [(term, survey.feeds(one, n)) for one in scope.conditions for n, term in enumerate(one) if n]
+def _constants(inventory: Inventory, scope: Scope, named: set[str]) -> Iterator[str | None]:
+    pairs = [(term, inventory.feeds(one, n)) for one in scope.conditions for n, term in enumerate(one) if n]
     for name, left, right in scope.tests:
         if name in (EQUAL, UNEQUAL):
             sides = ((left, right), (right, left))
-            pairs += [(term, survey.variable_feeds(scope, other)) for term, other in sides if is_variable(other)]
+            pairs += [(term, inventory.variable_feeds(scope, other)) for term, other in sides if is_variable(other)]
         elif name == IN and is_variable(left) and isinstance(right, tuple) and right[0] == LIST:
-            pairs += [(term, survey.variable_feeds(scope, left)) for term in right[1:]]
+            pairs += [(term, inventory.variable_feeds(scope, left)) for term in right[1:]]
     for term, feeds in pairs:
         if _is_constant(term):
             yield _other_type(term, feeds) or _other_case(term, feeds, named)
@@ -151,7 +147,7 @@ def _other_case(term: Term, feeds: Iterable[Feed | None], named: set[str] | None
     return None
 
 
-def _joins(survey: Survey, scope: Scope) -> Iterator[str | None]:
+def _joins(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
     places: dict[Term, list[tuple[Lit, int]]] = {}
     for literal in scope.conditions:
         for place, term in enumerate(literal):
@@ -159,26 +155,26 @@ def _joins(survey: Survey, scope: Scope) -> Iterator[str | None]:
                 places.setdefault(term, []).append((literal, place))
     for variable, uses in places.items():
         if len(uses) > 1 or scope.aggregate:
-            own = [feed for use in uses for feed in survey.feeds(*use)]
-            feeds = [feed for feed in dict.fromkeys([*own, *survey.variable_feeds(scope, variable)]) if feed]
-            columns, listed = _columns(feeds), _listed(survey, uses) if feeds else []
+            own = [feed for use in uses for feed in inventory.feeds(*use)]
+            feeds = [feed for feed in dict.fromkeys([*own, *inventory.variable_feeds(scope, variable)]) if feed]
+            columns, listed = _columns(feeds), _listed(inventory, uses) if feeds else []
             yield from (_cannot_join(variable, *pair) for pair in permutations(columns, 2))
             yield from (_lost_row(feed, columns, listed) for feed in feeds if feed.table.has_assumed_header)
             for term in listed:
                 yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
     for name, left, right in scope.tests:
         if name in (EQUAL, UNEQUAL) and is_variable(left) and is_variable(right):
-            columns = _columns(survey.variable_feeds(scope, left) | survey.variable_feeds(scope, right))
+            columns = _columns(inventory.variable_feeds(scope, left) | inventory.variable_feeds(scope, right))
             yield from (_cannot_join(left, *pair) for pair in permutations(columns, 2))
 
 
-def _listed(survey: Survey, uses: Iterable[tuple[Lit, int]]) -> list[Term]:
+def _listed(inventory: Inventory, uses: Iterable[tuple[Lit, int]]) -> list[Term]:
     """The constants that the program's own short lists of facts have at these places."""
     terms = []
     for literal, place in uses:
-        if not any(survey.feeds(literal, place)):
-            facts = list(islice(survey.stated(signed(literal)), _LISTED + 1))
-            terms += [fact[place] for fact in facts if len(facts) <= _LISTED]
+        if not any(inventory.feeds(literal, place)):
+            facts = list(islice(inventory.stated(signed(literal)), LISTED + 1))
+            terms += [fact[place] for fact in facts if len(facts) <= LISTED]
     return list(filter(_is_constant, dict.fromkeys(terms)))
 
 
@@ -205,15 +201,15 @@ def _cannot_join(variable: Term, typed: Feed, text: Feed) -> str | None:
     return f"{joined}: {_cell(text, found)}; {advice}"
 
 
-def _orders(survey: Survey, scope: Scope) -> Iterator[str | None]:
+def _orders(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
     """Text that is ordered or added as if it were the date or the number that it looks like."""
     groups = [[test[place] for place in BUILT_INS[test[0]].evaluated] for test in scope.tests]
     groups = [sides for test, sides in zip(scope.tests, groups, strict=True) if test[0] != IN or is_operation(sides[0])]
-    if scope.aggregate and scope.aggregate.name != "#count":
-        groups.append([scope.aggregate.terms[0], *[0] * (scope.aggregate.name == "#sum")])
+    if scope.aggregate and scope.aggregate.name != COUNT:
+        groups.append([scope.aggregate.terms[0], *[0] * (scope.aggregate.name == SUM)])
     for sides in groups:
         terms = list(subterms(sides))
-        feeds = {term: _columns(survey.variable_feeds(scope, term)) for term in terms if is_variable(term)}
+        feeds = {term: _columns(inventory.variable_feeds(scope, term)) for term in terms if is_variable(term)}
         types = [feed.column.type for some in feeds.values() for feed in some]
         is_numeric = "number" in types or any(_sort(term) == "number" for term in filter(_is_constant, terms))
         for variable, some in feeds.items():
@@ -234,24 +230,3 @@ def _misleading(variable: Term, feed: Feed, is_numeric: bool) -> str | None:
     else:
         return None
     return f"{variable} is compared or added here, but {_cell(feed, found)}, which {problem}; {advice}"
-
-
-def _totals(survey: Survey, scope: Scope) -> Iterator[str]:
-    """Equal rows give one fact. A rule between the table and a count may mean just that, but not before a sum."""
-    if not scope.aggregate or scope.aggregate.name not in ("#count", "#sum"):
-        return
-    groups: list[Sequence[Table]] = [
-        [table for table in survey.tables.get(name, ()) if table.arity == arity]
-        for name, arity in map(signed, scope.needed)
-    ]
-    for term in subterms(scope.aggregate.terms[:1]) if scope.aggregate.name == "#sum" else ():
-        groups += [[feed.table] for feed in _columns(survey.variable_feeds(scope, term) if is_variable(term) else ())]
-    for tables in filter(None, groups):
-        whole = reduce(Table.followed_by, tables)
-        if whole.twins:
-            rows = [(table, number) for table in tables for number in range(len(table.numbers))] if tables[1:] else []
-            pairs = (rows[position] if rows else (whole, position) for position in whole.twins)
-            first, second = (Feed(table, table.columns[0]).place(position) for table, position in pairs)
-            advice = "add #row to the table's columns" if whole.is_file else "number the rows in a column, as #row does"
-            problem = f"{first} and {second} are equal, so this {scope.aggregate.name} would take them as one"
-            yield f"{problem}; {advice}, and put its variable before the colon"

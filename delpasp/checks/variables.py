@@ -1,4 +1,4 @@
-"""Warnings about variables: one that is probably misspelt, and a sum that takes equal amounts as one."""
+"""Warnings about variables: those that are probably misspelt, or that do not range over what they seem to."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from delpasp.checks.survey import is_variable, scopes_of
+from delpasp.checks.inventory import is_variable, scopes_of
 from delpasp.errors import Notice, Place
 from delpasp.language.clauses import Clause
+from delpasp.language.operators import AGGREGATES, EQUAL, IN, IS, SUM
 from delpasp.language.source import Span, place_of
-from delpasp.language.terms import Local, subterms
+from delpasp.language.terms import Local, subterms, variables
 from delpasp.language.tokens import TOKEN
 
 
@@ -38,10 +39,23 @@ def _variable_places(span: Span | None, names: set[str]) -> Iterable[tuple[str, 
     return places.items()
 
 
+def tested_assumptions(rule: Clause) -> Iterator[Notice]:
+    """In `not owes(X, Y), Y \\= bar` the test takes Y out of the `not`, so any Y that is not owed will do."""
+    scope = next(scopes_of(rule))
+    givers = [one for one in rule.body if one[0] in (EQUAL, IS, IN) or one[0] in AGGREGATES]
+    bound = variables(rule.head, *scope.needed, *givers)
+    for variable in variables(*rule.assumed):
+        if variable not in bound:
+            advice = "to say that there is none, put the literal and the test in a rule of their own, under `not`"
+            yield Notice(
+                f"this holds if there is some {variable} for which the `not` does; {advice}", place_of(rule.span)
+            )
+
+
 def merging_sums(rule: Clause) -> Iterator[Notice]:
     """`#sum{A : cost(C, _, A)}` adds each different amount once, which is seldom what is meant."""
     for scope in scopes_of(rule):
-        if scope.aggregate and scope.aggregate.name == "#sum" and len(scope.aggregate.terms) == 1:
+        if scope.aggregate and scope.aggregate.name == SUM and len(scope.aggregate.terms) == 1:
             summed = set(subterms(scope.aggregate.terms))
             if any(type(term) is Local and term not in summed for term in subterms(scope.needed)):
                 advice = "put what tells them apart before the colon too, as in #sum{A, E : cost(E, A)}"

@@ -11,8 +11,9 @@ from __future__ import annotations
 from delpasp.checks.arities import mixed_arities
 from delpasp.checks.dead_rules import dead_rules
 from delpasp.checks.idle_directives import idle_guards, idle_priorities
-from delpasp.checks.survey import Survey
-from delpasp.checks.variables import lone_variables, merging_sums
+from delpasp.checks.inventory import Inventory
+from delpasp.checks.uncomputed import uncomputed
+from delpasp.checks.variables import lone_variables, merging_sums, tested_assumptions
 from delpasp.errors import Notice
 from delpasp.knowledge.program import Program
 from delpasp.limits import check_time
@@ -23,11 +24,12 @@ def warnings(program: Program, is_whole: bool = True) -> list[Notice]:
 
     If some statements could not be read the program is not whole, and nothing is said about what it seems to lack.
     """
-    survey = Survey(program)
-    found = [*mixed_arities(survey), *program.settings.unused_priorities(), *dead_rules(survey, is_whole)]
-    for rule in survey.rules:
+    inventory = Inventory(program)
+    found = [*mixed_arities(inventory), *program.settings.unused_priorities(), *dead_rules(inventory, is_whole)]
+    for rule in inventory.rules:
         check_time()
-        found += *lone_variables(rule), *merging_sums(rule)
+        found += *lone_variables(rule), *merging_sums(rule), *tested_assumptions(rule)
     if is_whole:
-        found += *idle_priorities(survey), *idle_guards(survey)
-    return sorted(dict.fromkeys(found), key=lambda notice: survey.position(notice.place))
+        found += *idle_priorities(inventory), *idle_guards(inventory)
+        found += () if program.settings.is_closed else uncomputed(inventory)  # In a closed program it is an error.
+    return sorted(dict.fromkeys(found), key=lambda notice: inventory.position(notice.place))

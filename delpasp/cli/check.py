@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from delpasp.checks.survey import Survey
+from delpasp.checks.inventory import Inventory
 from delpasp.checks.warnings import warnings
 from delpasp.cli import BAD_INPUT
 from delpasp.cli.options import Loader, bounded, json_option, print_json, program_options, timeout_option
@@ -15,12 +15,12 @@ from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.secrets import describe
 from delpasp.language.source import program_files
 
-Finding = DelpError | Notice
+_Problem = DelpError | Notice
 
 
 class _Report(NamedTuple):
     path: str
-    findings: Sequence[Finding]
+    findings: Sequence[_Problem]
     is_program: bool = True
     secrets: Sequence[str] = ()
 
@@ -81,19 +81,23 @@ def _report(path: str, loader: Loader) -> _Report:
     except DataError as error:
         return _Report(path, [error])
     is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
-    findings: list[Finding] = [*errors, *notices, *warnings(program, is_whole)]
-    position = Survey(program).position
-    return _Report(path, sorted(findings, key=lambda finding: position(finding.place)), secrets=describe(program) if is_whole else ())
+    findings: list[_Problem] = [*errors, *notices, *warnings(program, is_whole)]
+    position = Inventory(program).position
+    return _Report(
+        path,
+        sorted(findings, key=lambda finding: position(finding.place)),
+        secrets=describe(program) if is_whole else (),
+    )
 
 
-def _line(path: str, finding: Finding) -> str:
+def _line(path: str, finding: _Problem) -> str:
     if isinstance(finding, Notice):
         return str(finding)
     located = DelpError(f"error: {finding.message}", finding.place)
     return str(located) if finding.place or isinstance(finding, DataError) else f"{printable(path)}: {located}"
 
 
-def _fields(path: str, finding: Finding) -> dict[str, object]:
+def _fields(path: str, finding: _Problem) -> dict[str, object]:
     place = finding.place
     return {
         "severity": "warning" if isinstance(finding, Notice) else "error",

@@ -39,6 +39,8 @@ WARNED = [
     ("ok(P) -< e(P), not ban(^Pe).", "Pe is used only once"),
     ("^a(C) -< c(C), T = #sum{A : cost(C, _, A)}, T > 1.", "adds equal amounts only once"),
     ("p(a). ^a -< N = #count{X : p(X, _)}, N > 1.", "p has 2 arguments here"),
+    ("^ok(X) -< g(X), not owes(X, Y), Y \\= bar.", "there is some Y"),
+    ("^pay(P) -< owed(A), P = min(A, 600).", "`Value is min(A, 600)`"),
     ("^a -< 3 in [1, 2].", "is false"),
     ("p(a). ^#private p(b).", "hides nothing"),
     ("p(a). ^#private ~p(a).", "hides nothing"),
@@ -46,6 +48,8 @@ WARNED = [
     ("a -< p(b). ^#keep p/1.", "only at the heads"),
 ]
 QUIET = [
+    "cap(min(1, 2)). a -< cap(C), C = min(_, _).",
+    "ok(X) -< g(X), Y in [bar, spa], not owes(X, Y).",
     "e(a). ban(a, x). ok(P) -< e(P), not ban(P, _).",
     "a(C) -< c(C), T = #sum{A, E : cost(C, E, A)}, N = #count{E : cost(C, E, _)}, T > N.",
     "#input reach/2. #input link/2. #private link/2. reach(X, Z) -< reach(X, Y), link(Y, Z).",

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import delpasp
-from delpasp.checks.slips import slips, unsupplied
+from delpasp.checks.slips import bears_on_slips, slips, unsupplied
 from delpasp.cli import delpasp as command
 
 SUM = "c(a). high(C) -< c(C), T = #sum{A, K : cost(C, K, A)}, T > 30."
@@ -29,6 +29,7 @@ REFUSED = [
     ("#input u/1. ok(P) -< u(P), not baned(P). banned(a).", {}, "nothing supplies baned/1; did you mean banned?"),
     ("#input u/2. late(A) -< u(A, B), days(A, B, D), D > 3.", {}, "--functions"),
     ("#input u/1. a -< N = #count{P : u(P), not gone(P)}, N > 0.", {}, "`#input gone/1.`"),
+    ("#input owed/1. pay(P) -< owed(A), P = min(A, 600).", {}, "is not computed here"),
     ("near(P) -< zip(P, 12345).", {"zip": "n,z|a,01234|b,12345"}, 'write "12345", or give the column a type, as in `z: number`'),
     ("zip(c, 5). near(P) -< zip(P, 12345).", {"zip": "n,z|a,01234|b,12345"}, "can never match"),
     ('near(P) -< zip(P, "12345").', {"zip": "n,z|b,12345"}, "`z: text`"),
@@ -150,3 +151,10 @@ def test_other_programs_may_leave_conditions_unsupplied_unless_they_are_decided(
     program = delpasp.parse("u(a). ok(P) -< u(P), not ~gone(P, _).").program
     assert (list(slips(program)), len(list(slips(program, closed=True)))) == ([], 1)
     assert unsupplied(program) == {("gone", 2)}
+
+
+def test_only_facts_of_short_lists_bear_on_slips():
+    agent = delpasp.parse("embargo(x). cap(c, none).", facts={"cap": [("a", 5)]})
+    assert bears_on_slips(agent.program, ("embargo", "x")) and not bears_on_slips(agent.program, ("cap", "c", "none"))
+    agent.add("".join(f"embargo(x{n})." for n in range(300)))
+    assert not bears_on_slips(agent.program, ("embargo", "x"))

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from delpasp.tables.columns import Column
     from delpasp.tables.table import Table
 
+LISTED = 200
+"""Up to this many facts of a predicate are a list that belongs to the policy, and are checked like its constants."""
+
 SignedPredicate = tuple[str, int]
 """A name with its sign, and an arity."""
 
@@ -76,7 +79,7 @@ def scopes_of(rule: Clause) -> Iterator[Scope]:
         yield Scope(rule, needed, [literal for literal in absent if literal[0] not in BUILT_INS], tests, aggregate)
 
 
-class Survey:
+class Inventory:
     """Each part is worked out when it is first needed, at a cost that does not grow with the tables."""
 
     def __init__(self, program: Program) -> None:
