@@ -28,15 +28,17 @@ def undone(before: Agent, after: Agent) -> list[Agreed]:
     agreements = before.program.agreements
     if not agreements or after.program is before.program:
         return []
-    reached = None
+    literals = None
     if len(agreements) > _FEW:
         with suppress(ProgramError):  # A built-in failed on a value that no query may ever give it.
-            reached = _reached(before, after, most=_LITERALS_FOR_EACH * len(agreements))
-    suspects = agreements if reached is None else dict.fromkeys(one for lit in reached for one in agreements.about(lit))
+            literals = reached(before, after, most=_LITERALS_FOR_EACH * len(agreements))
+    suspects = (
+        agreements if literals is None else dict.fromkeys(one for lit in literals for one in agreements.about(lit))
+    )
     return [one for one in suspects if not warrants(after, one.literal) and warrants(before, one.literal)]
 
 
-def _reached(before: Agent, after: Agent, most: int) -> list[Lit] | None:
+def reached(before: Agent, after: Agent, most: int) -> list[Lit] | None:
     """The literals whose answers the changes can affect, or None if that could be any, or more than so many."""
     gained, lost = after.program.changes_since(before.program)
     if any(isinstance(one, Priority) for one in (*gained, *lost)):
