@@ -13,7 +13,7 @@ import click
 from delpasp import __version__
 from delpasp.errors import DelpError, ExpertError, LimitError
 
-COMMANDS = ("query", "explain", "session", "serve", "check", "export", "repl", "example")
+COMMANDS = ("query", "decide", "diff", "explain", "session", "serve", "check", "export", "repl", "example")
 
 BAD_INPUT, LIMIT, NO_AGREEMENT, BAD_EXPERT = 1, 3, 4, 5
 _INTERRUPTED, _CLOSED_PIPE = 130, 141
