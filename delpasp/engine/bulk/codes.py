@@ -167,7 +167,8 @@ class Codes:
                 (values,), numbers = distinct([column])
                 sort_keys = [() if term is None else order(term) for term in self.terms(values)]
                 keys.append(pl.Series(np.argsort(sorted(range(len(values)), key=sort_keys.__getitem__)).take(numbers)))
-        return pl.select(pl.arg_sort_by([pl.lit(key) for key in keys])).to_series().to_numpy().astype(np.int64)
+        frame = pl.DataFrame({str(place): key for place, key in enumerate(keys)})
+        return frame.select(pl.arg_sort_by(frame.columns)).to_series().to_numpy().astype(np.int64)
 
     def _are_texts(self, codes: Ints) -> bool:
         return bool(len(codes) and codes.min() >= _TEXT and codes.max() < _FRACTION)
