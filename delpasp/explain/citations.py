@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from delpasp.errors import Place, printable
@@ -13,6 +16,17 @@ from delpasp.language.source import Span, place_of
 
 _LONGEST_COMMENT = 90
 """Enough for the title of an article. The page and the JSON have the whole of a longer comment."""
+_has_places = ContextVar("has_places", default=True)
+
+
+@contextmanager
+def unplaced() -> Iterator[None]:
+    """Cite no place, comment or expert inside. A line's number would tell how many private facts stand above it."""
+    token = _has_places.set(False)
+    try:
+        yield
+    finally:
+        _has_places.reset(token)
 
 
 class Citation(NamedTuple):
@@ -71,6 +85,8 @@ def cite(program: Program, clause: Clause) -> Citation:
         kind = "aggregate" if place is None and clause.head[0] in AGGREGATES else kind
     else:
         kind = "strict" if clause.strict else "defeasible" if clause.body or clause.assumed else "presumption"
+    if not _has_places.get():
+        return Citation(str(clause), kind, None, clause.label)
     comment = "" if clause.is_fact else program.citation(clause)
     place = place and place._replace(text="")
     return Citation(str(clause), kind, place, clause.label, comment, program.learned_from(clause))
@@ -85,4 +101,6 @@ def rule_name(program: Program, clause: Clause) -> str:
 
 
 def cite_directive(directive: object, span: Span | None, expert: str | None = None) -> Citation:
+    if not _has_places.get():
+        return Citation(str(directive), "directive", None)
     return Citation(str(directive), "directive", span.place._replace(text="") if span else None, expert=expert)

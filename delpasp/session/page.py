@@ -79,7 +79,7 @@ def _slide(step: Step, record: Record, tree: Difference | None) -> Slide:
         dialogue.title(record),
         list(_story(record, names)),
         changes,
-        f"{loses} {len(lost):,}" if lost else "",
+        f"{loses} {len(lost):,}" if record["withdrawn"] or record.get("overturned") else "",
         f"Pending: {counted(preferences, 'preference question')}, {counted(deniers, 'denier question')}.",
         cards,
         " ".join(tree.sentences if tree else ()) or f"Nothing changes{'' if is_whole else ' in this part'}.",

@@ -84,7 +84,10 @@ def test_a_criterion_of_the_user_is_named():
     ("program", "sentence"),
     [
         ("u. p -< u, v.", "p -< u, v (<text>:1), which lacks v.\n    u (<text>:1)\n  No fact or rule gives v."),
-        ("u. p -< v, w. p -< u, x.", "rules are:\n  p -< u, x (<text>:1), which lacks x.\n    u (<text>:1)\n  p -< v, w"),
+        (
+            "u. p -< v, w. p -< u, x.",
+            "rules are:\n  p -< u, x (<text>:1), which lacks x.\n    u (<text>:1)\n  p -< v, w",
+        ),
         ("e(1). e(2). f(2). p -< e(X), f(X), g(X).", "p -< e(2), f(2), g(2) (<text>:1), which lacks g(2)."),
         ("p -< age(bob, A), A < 18.", "which lacks age(bob, A).\n  No fact or rule gives age(bob, A)."),
         ("age(20). p -< age(A), B is A + 1, B < 18.", "which fails at 21 < 18."),

@@ -9,6 +9,7 @@ from oracle import Oracle
 from strategies import any_ground, programs, queries, with_variables
 
 import delpasp
+from delpasp.explain.citations import unplaced
 
 
 def reason(program, query="p"):
@@ -160,6 +161,12 @@ def test_phrases_citations_and_rows(lender, literal, expected):
 def test_a_rule_is_cited_in_the_file_that_holds_it(lender):
     (rule,) = lender.query("lend(fay)").explain().to_dict()["reason_cites"]["rules"]
     assert rule["file"].endswith("limits.delp") and (rule["line"], rule["citation"]) == (3, "Section 9: sanctions.")
+
+
+def test_places_can_be_left_out(lender):
+    with unplaced():
+        text = lender.query("lend(fay)").explain(full=True).to_json()
+    assert "country(fay, oz)" in text and not re.search(r"\.csv|\.delp|Section 9", text)
 
 
 def test_near_misses_that_do_not_bear_on_the_answer_are_left_out(lender):
