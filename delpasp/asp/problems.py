@@ -154,3 +154,26 @@ def counter_example(a: Side, candidates: Iterable[int], b: Side) -> list[int] | 
     for model in solve(("specificity",), "".join(facts), 1, _FIRST):
         return [by_number[number] for number in model]
     return None
+
+
+class DefeatProblem:
+    """`defeats.lp`. Arguments and claims come numbered, since a defeat graph is too large to recur."""
+
+    def __init__(self) -> None:
+        self._facts: list[str] = []
+
+    def disagree(self, claim: int, others: Iterable[int]) -> None:
+        self._facts += [f"disagree({other},{claim})." for other in others]
+
+    def argument(
+        self, number: int, claim: int, assumed: Iterable[int], around: Iterable[int], preferred: Iterable[int]
+    ) -> None:
+        """`around` has the arguments of which it is a sub-argument, and `preferred` those that are preferred to it."""
+        self._facts.append(f"claim({number},{claim}).")
+        self._facts += [f"assumes({number},{literal})." for literal in assumed]
+        self._facts += [f"sub({number},{other})." for other in around]
+        self._facts += [f"prefers({other},{number})." for other in preferred]
+
+    def solve(self) -> Iterator[tuple[str, int, int]]:
+        """The name and the two numbers of each atom that is shown."""
+        return Solver(("defeats",), "".join(self._facts)).pairs()

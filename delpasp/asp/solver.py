@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TypeVar
 
@@ -73,6 +74,19 @@ class Solver:
         if not (self._is_small and self._run(lambda: solve(_QUICK), True)):
             self._run(lambda: solve("umax"), False)
         return found
+
+    def pairs(self) -> Iterator[tuple[str, int, int]]:
+        """The shown atoms, each of two numbers, of a problem that has one answer set and so needs no search."""
+        import clingo
+
+        def solve() -> str:
+            with self._control.solve(yield_=True) as handle:
+                # One string for all the atoms takes a sixth of the time of reading them one by one.
+                return str(clingo.Tuple_(next(iter(handle)).symbols(shown=True)))
+
+        stats.counts["solver calls"] += 1
+        atoms = re.findall(r"(\w+)\((\d+),(\d+)\)", self._run(solve, True))
+        return ((name, int(first), int(second)) for name, first, second in atoms)
 
     def new_guard(self) -> int:
         """An atom to put in constraints, which then apply only when it is assumed."""

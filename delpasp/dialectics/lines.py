@@ -63,6 +63,10 @@ class Line:
         if len(self._sizes[side]) > earlier:
             self._sides[side].shrink(self._sizes[side].pop())
 
+    def cut(self, length: int) -> None:
+        while len(self.moves) > length:
+            self.pop()
+
     def excludes(self, defeat: Defeat) -> Exclusion | None:
         """The condition that keeps a defeater of the last argument from extending the line, if any does."""
         if self.needs_proper and not defeat.is_proper:

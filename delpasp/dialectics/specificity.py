@@ -83,9 +83,14 @@ class Activation:
         return self.by_head.get(literal, []) + self._specificity.strict_rules[literal]
 
     @cached_property
+    def all_rules(self) -> list[int]:
+        """The rules that could lead to the claim, nearest first."""
+        return self.cone.backward([self.claim], self.rules_for, full=True)
+
+    @cached_property
     def fired(self) -> list[int]:
-        """The rules that lead to the claim from the facts."""
-        return self._firing(self.cone.backward([self.claim], self.rules_for, full=True))
+        """Those that lead to it from the facts."""
+        return self._firing(self.all_rules)
 
     @cached_property
     def upper_rules(self) -> list[int]:

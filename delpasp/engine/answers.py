@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
 from itertools import product
 from typing import NamedTuple
@@ -10,13 +9,11 @@ from typing import NamedTuple
 from delpasp import stats
 from delpasp.dialectics.answers import Answer
 from delpasp.engine.footprints import Footprints
-from delpasp.engine.shapes import shape_of
-from delpasp.errors import LimitError, ProgramError
-from delpasp.grounding.grounder import Grounder
+from delpasp.engine.shapes import Shapes
 from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
+from delpasp.language.operators import AGGREGATES
 from delpasp.language.terms import Lit, Var, atom, complement, in_order, is_ground
-from delpasp.limits import check_time
 from delpasp.search.arena import Arena, Criteria
 
 _MAX_KEPT = 500_000
@@ -24,6 +21,7 @@ _MAX_KEPT = 500_000
 _ARGUMENT_WEIGHT = 20
 """What is kept about one argument takes the memory of about so many literals."""
 _MAX_SHAPES = 50_000
+"""A policy has some hundreds of shapes. With this many, they are not recurring, and more would only take memory."""
 _MAX_ARITY = 10
 """A changed fact is looked up under each of its 2^arity goals. Beyond this, starting afresh is quicker."""
 
@@ -43,10 +41,8 @@ class AnswerCache:
     def __init__(self, program: Program, criteria: Criteria = None) -> None:
         self.program = program
         self.criteria = criteria
-        self._has_shapes = all(isinstance(criterion, str) for criterion in criteria or ())
-        self._shapes: dict[Hashable, Finding] = {}
-        self._shapeless: Counter[str] = Counter()
-        self._arities: dict[str, set[int]] = {}
+        self._shapes = Shapes(criteria)
+        self._by_shape: dict[Hashable, Finding] = {}
         self._largest = self._tables = 0
         self._forget_everything()
 
@@ -54,7 +50,7 @@ class AnswerCache:
         self._findings: dict[Lit, tuple[Finding, int]] = {}
         self._footprints = Footprints()
         self._reads = ReadLog()
-        self._hubs: set[Lit] = set()
+        self._shapes.hubs.clear()
         self._kept = 0
         self._arena: Arena | None = None
 
@@ -62,8 +58,7 @@ class AnswerCache:
         """Move to a new version, which differs in these ground facts, or in anything at all if there are none."""
         self.program = program
         if facts is None:
-            self._shapes.clear()
-            self._shapeless.clear()
+            self._shapes, self._by_shape = Shapes(self.criteria), {}
         reads = self._reads
         if facts is None or reads.is_everything or any(f[0] in reads.absent or len(f) > _MAX_ARITY for f in facts):
             self._forget_everything()
@@ -96,34 +91,16 @@ class AnswerCache:
         if not is_ground(literal):  # A listing keeps a variable where a built-in failed, and this raises that error.
             list(grounder.derivable(literal))
             return Finding(Answer.UNDECIDED, False), True
-        shape = self._shape(grounder, literal)
-        finding = self._shapes.get(shape)
+        shape = self._shapes.of(grounder, literal)
+        finding = self._by_shape.get(shape)
         if finding:
             stats.counts["cached answers"] += 1
             return finding, False
         answer = arena.answer(literal)
         finding = Finding(answer, answer in (Answer.YES, Answer.NO) or arena.is_argued(arena.cone.number(literal)))
-        if shape is not None and answer is not Answer.UNKNOWN and len(self._shapes) < _MAX_SHAPES:
-            self._shapes[shape] = finding
+        if shape is not None and answer is not Answer.UNKNOWN and len(self._by_shape) < _MAX_SHAPES:
+            self._by_shape[shape] = finding
         return finding, True
-
-    def _shape(self, grounder: Grounder, literal: Lit) -> Hashable | None:
-        """Shapes pay only for queries that schematic rules answer, and only while most of those cones are small."""
-        name = literal[0]
-        if name not in self._shapeless:
-            predicates = (self.program.predicate(one[0]) for one in (literal, complement(literal)))
-            heads = (rule.head for predicate in predicates for rule in predicate.schematic)
-            self._arities[name] = set(map(len, heads))
-            self._shapeless[name] = 0
-        if not self._has_shapes or len(literal) not in self._arities[name] or self._shapeless[name] > 8:
-            return None
-        try:
-            shape = shape_of(grounder, literal, self._hubs)
-        except (ProgramError, LimitError):  # The search may never reach the place that failed.
-            check_time()
-            shape = None
-        self._shapeless[name] = max(-100, self._shapeless[name] + (1 if shape is None else -1))
-        return shape
 
     def instances(self, pattern: Lit) -> list[Lit]:
         """The instances of a literal that could have an argument for or against them, in a fixed order."""
@@ -145,6 +122,8 @@ class AnswerCache:
         """The same for every predicate, without the sign."""
         patterns: set[Lit] = set()
         for name in self.program.names():
+            if name in AGGREGATES:
+                continue
             predicate = self.program.predicate(name)
             sizes = {*map(len, predicate.stored_facts()), *(len(rule.head) for rule in predicate.rules())}
             patterns.update(atom((name, *(Var(f"X{n}") for n in range(1, size)))) for size in sizes)

@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.dialectics.answers import Answer
@@ -20,13 +20,13 @@ from delpasp.dialectics.marking import ROOT
 from delpasp.engine import derivations
 from delpasp.engine.derivations import Clash
 from delpasp.engine.evidence import Evidence, as_evidence
-from delpasp.engine.graphs import defeat_graph, marked_tree
+from delpasp.engine.graphs import defeat_graph, full_tree, marked_tree
 from delpasp.engine.nodes import Cursor, Node, Rejected, Survey
+from delpasp.engine.shapes import Shapes
 from delpasp.errors import ProgramError
 from delpasp.grounding.consistency import behind_clash, clashes_after
 from delpasp.grounding.proofs import Usable
 from delpasp.grounding.strangers import STRANGERS, generalised
-from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.terms import Lit, Term, is_ground
@@ -76,6 +76,7 @@ class Dispute:
         self._arena = Arena(program, criteria, self.terms)
         self._cone = self._arena.cone
         self._cursor = Cursor(self._arena)
+        self._shapes = Shapes(criteria)
 
     @classmethod
     def for_any_query(cls, program: Program) -> Dispute:
@@ -105,6 +106,14 @@ class Dispute:
     def answer(self, literal: Lit) -> Answer:
         return self._arena.answer(literal)
 
+    def start_query(self, literal: Lit) -> bool:
+        """Go on to another query, whose size counts afresh. False if it needs a new Dispute."""
+        return self._cone.grounder.start_query(literal[1:])
+
+    def shape(self, literal: Lit) -> Hashable | None:
+        """Queries with equal shapes have the same dispute, but for the names of the literals. A large one has none."""
+        return self._shapes.of(self._cone.grounder, literal)
+
     def warrants(self, literal: Lit) -> bool:
         return self._arena.is_warranted(self._cone.number(literal))
 
@@ -125,10 +134,6 @@ class Dispute:
     def universe(self) -> Collection[Term]:
         """The terms that unbound variables range over."""
         return self._cone.grounder.universe()
-
-    def looked_up(self) -> list[Goal]:
-        """The literals, and the goals with None for unknown arguments, that reasoning has read since the last call."""
-        return list(dict.fromkeys(self._cone.grounder.reads.take()))
 
     # Arguments
 
@@ -210,7 +215,10 @@ class Dispute:
 
     def full_tree(self, argument: Argument) -> networkx.DiGraph[int]:
         """The marked dialectical tree of an argument: a child for every extension of every line."""
-        return marked_tree(self.root(argument), Node.children)[0]
+        root = self.root(argument)
+        if not argument.rules:
+            return marked_tree(root, Node.children)[0]
+        return full_tree(self._arena, root, self._cone.number(argument.claim))
 
     # The clauses behind things, each after those that it needs
 

@@ -5,14 +5,13 @@ A node has its `argument`. An edge has its `kind`, proper or blocking, and its `
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.marking import ROOT, mark
 from delpasp.engine.nodes import Node
 from delpasp.errors import LimitError
+from delpasp.grounding.memo import Memo
 from delpasp.limits import MAX_TREE, check_time
 from delpasp.search.arena import Arena
 
@@ -51,42 +50,43 @@ def marked_tree(
     return tree, nodes
 
 
+def full_tree(arena: Arena, root: Node, claim: int) -> networkx.DiGraph[int]:
+    """clingo finds all the defeats at once. If the dispute is too large to list, each is found when it is needed."""
+    listing = arena.crowds.listing([claim])
+    if listing is None:
+        return marked_tree(root, Node.children)[0]
+    defeats = Memo(arena.crowds.graph(listing).defeats)
+    return marked_tree(root, lambda node: node.children_among(defeats.__getitem__))[0]
+
+
 def defeat_graph(arena: Arena, claims: Sequence[int], limit: int) -> networkx.DiGraph[int]:
     import networkx
 
-    graph: networkx.DiGraph[int] = networkx.DiGraph()
-    numbers: dict[Arg, int] = {}
-    found: list[Arg] = []
-    used = Counter[str]()
+    def too_large(most: int, what: str) -> LimitError:
+        advice = "name one literal, raise --limit, or export as asp"
+        return LimitError(f"the defeat graph has more than {most:,} {what}; {advice}")
 
-    def count(what: str, amount: int, most: int) -> None:
-        check_time()
-        used[what] += amount
-        if used[what] > most:
-            raise LimitError(
-                f"the defeat graph has more than {most:,} {what}; name one literal, raise --limit, or export as asp"
-            )
-
-    def number(argument: Arg) -> int:
-        if argument not in numbers:
-            count("arguments", bool(argument.rules), limit)
-            count("rules in its arguments", len(argument.rules), limit * _EACH)
-            found.append(argument)
-            numbers[argument] = len(found)
-        return numbers[argument]
-
-    for claim in claims:
-        for argument in arena.pools.of[claim]:
-            number(argument)
-    defeats = []
+    listing = arena.crowds.listing(claims, limit, limit * _EACH)
+    if listing is None:
+        raise too_large(limit, f"arguments, or more than {limit * _EACH:,} rules in them")
+    targets = (target for arguments in listing.values() for target in arguments)
+    attacks = sum(len(listing.get(claim, ())) for target in targets for claim in arena.defeats.attacks[target])
+    if attacks > limit * _EACH:
+        raise too_large(limit * _EACH, "attacks")
+    # What Π derives alone neither attacks nor is attacked, and there may be a million such literals.
+    solved = arena.crowds.graph({claim: arguments for claim, arguments in listing.items() if arguments[0].rules})
+    found = [argument for claim in dict.fromkeys(claims) for argument in listing.get(claim, ())]
+    numbers = {argument: number for number, argument in enumerate(found, 1)}
+    edges = []
     for target in found:
-        for claim in arena.defeats.attacks[target]:
-            for attacker in arena.pools.of[claim]:
-                count("attacks", 1, limit * _EACH)
-                if defeat := arena.defeats.defeat(attacker, target):
-                    defeats.append((number(attacker), numbers[target], defeat))
-    shown = arena.shown
-    graph.add_nodes_from((node, {"argument": shown[argument]}) for argument, node in numbers.items())
-    for source, destination, defeat in defeats:
-        graph.add_edge(source, destination, kind=defeat.kind, point=defeat.point and shown[defeat.point])
+        check_time()
+        for defeat in solved.defeats(target) if target.rules else ():
+            if defeat.attacker not in numbers:
+                found.append(defeat.attacker)
+                numbers[defeat.attacker] = len(found)
+            details = {"kind": defeat.kind, "point": defeat.point and arena.shown[defeat.point]}
+            edges.append((numbers[defeat.attacker], numbers[target], details))
+    graph: networkx.DiGraph[int] = networkx.DiGraph()
+    graph.add_nodes_from((number, {"argument": arena.shown[argument]}) for argument, number in numbers.items())
+    graph.add_edges_from(edges)
     return graph

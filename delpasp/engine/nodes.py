@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from delpasp.asp.problems import Region
@@ -101,7 +102,11 @@ class Node:
 
     def children(self) -> Iterator[Node]:
         """Every extension of the line, each found when it is asked for."""
-        return self._cursor.nodes(self, self._cursor.arena.extensions)
+        return self.children_among(self._cursor.arena.defeats_of)
+
+    def children_among(self, defeats: Callable[[Arg], Iterable[Defeat]]) -> Iterator[Node]:
+        """The same, where the defeats of each argument are known already."""
+        return self._cursor.nodes(self, lambda line: filterfalse(line.excludes, defeats(line.last)))
 
     def deniers(self) -> Iterator[Node]:
         """The children that are marked U."""

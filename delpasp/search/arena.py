@@ -9,13 +9,15 @@ from delpasp.dialectics.arguments import Arg, as_arg, as_argument
 from delpasp.dialectics.criteria import Comparison, Criterion
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line
-from delpasp.grounding.cone import Cone, Derivable
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.derivable import Derivable
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument
 from delpasp.language.terms import Lit, Term
+from delpasp.search.crowds import Crowds
 from delpasp.search.evidence import EvidenceFirst
 from delpasp.search.families import FamilyComparison
 from delpasp.search.opponents import opponents
@@ -47,7 +49,8 @@ class Arena:
         disagreeing: Memo[int, list[int]] = Memo(lambda claim: opponents(pools.supports, claim))
         self.defeats = Defeats(pools, self.comparison, disagreeing.__getitem__)
         self.learner = RegionLearner(pools, FamilyComparison(self.comparison, self.specificity), self.defeats)
-        self.warrant = Warrant(pools, self.defeats, self.learner)
+        self.crowds = Crowds(pools, self.comparison, self.defeats, self.specificity)
+        self.warrant = Warrant(pools, self.defeats, self.learner, self.crowds)
         self.shown: Memo[Arg, Argument] = Memo(self._show)
         """Each argument as users see it."""
         self.found: Memo[Argument, Arg | None] = Memo(self.find)
@@ -89,12 +92,10 @@ class Arena:
     def line(self, root: Arg | None = None) -> Line:
         return Line(self.cone, root)
 
-    def extensions(self, line: Line) -> Iterator[Defeat]:
-        """The children of the line's last argument. The line must be as it was whenever the next is asked for."""
-        target = line.last
+    def defeats_of(self, target: Arg) -> Iterator[Defeat]:
+        """Each is found when it is asked for."""
         attackers = (attacker for claim in self.defeats.attacks[target] for attacker in self.pools.of[claim])
-        defeats = (self.defeats.defeat(attacker, target) for attacker in attackers)
-        return (defeat for defeat in defeats if defeat and not line.excludes(defeat))
+        return filter(None, (self.defeats.defeat(attacker, target) for attacker in attackers))
 
     def undefeated(self, line: Line, claim: int, by_size: bool = False) -> Iterator[Defeat]:
         """The arguments for a claim that extend the line, or start an empty one, and are marked U there."""

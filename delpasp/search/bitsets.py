@@ -9,6 +9,12 @@ True
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from typing import TypeVar
+
+from delpasp.limits import check_time
+
+T = TypeVar("T")
 
 
 def bitset(numbers: Iterable[int]) -> int:
@@ -23,6 +29,21 @@ def members(bits: int) -> Iterator[int]:
         lowest = bits & -bits
         yield lowest.bit_length() - 1
         bits ^= lowest
+
+
+def chosen(items: Iterable[T], bits: int) -> Iterator[T]:
+    """The items whose places are in the set. For a set with many members this is much quicker than `members`."""
+    return compress(items, format(bits, "b")[::-1].encode().replace(b"0", b"\0"))
+
+
+def index(sets: Iterable[Iterable[int]]) -> dict[int, int]:
+    """For each member of some sets, the numbers of the sets that hold it."""
+    holders: dict[int, int] = {}
+    for number, keys in enumerate(sets):
+        check_time()
+        for key in keys:
+            holders[key] = holders.get(key, 0) | 1 << number
+    return holders
 
 
 def transposed(rows: Sequence[int], width: int) -> list[int]:

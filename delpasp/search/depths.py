@@ -26,18 +26,24 @@ class Depths:
         self._least: dict[int, int] = {}
 
     def least(self, claim: int) -> int:
-        """The depth of the shallowest derivation of a derivable claim."""
+        """The depth of the shallowest derivation of a derivable claim. In a large graph it may be too low."""
         if claim not in self._least:
             self._measure(claim)
         return self._least[claim]
 
     def _through(self, rule: int) -> int:
-        return max(map(self._least.__getitem__, self._cone.needs[rule]), default=0) + (not self._cone.strict[rule])
+        return max(map(self.least, self._cone.needs[rule]), default=0) + (not self._cone.strict[rule])
 
     def _measure(self, claim: int) -> None:
         """Dijkstra's algorithm, as Knuth extended it to rules with several premises."""
         cone, least, viable = self._cone, self._least, self._supports.viable
-        rules = cone.backward([claim], lambda literal: () if literal in least else viable[literal])
+
+        def unmeasured_rules(literal: int) -> list[int]:
+            if literal not in least and (floor := cone.floor(literal)) is not None:
+                least[literal] = floor
+            return [] if literal in least else viable[literal]
+
+        rules = cone.backward([claim], unmeasured_rules)
         chainer = Chainer(((rule, cone.needs[rule]) for rule in rules), known=least)
         heap = [(self._through(rule), cone.head[rule]) for rule in chainer.ready]
         heapify(heap)

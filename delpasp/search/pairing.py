@@ -1,204 +1,175 @@
-"""A proof that an argument is U which does not go through the orders in which its objections can come.
+"""A proof that the side to move loses, which does not go through the orders in which its objections can come.
 
-Where k objections can each follow any of the others' answers, the tree has k! lines. But suppose that each objection
-has an answer which no line can exclude: a proper defeater of its own, or one that nothing can follow. Then every line
-ends with an answer, whatever the order.
+Take `p -< f1. ~p -< f1, g1.` and so on up to k. A line from an argument for ~p may bring the k arguments for p in any
+order, so there are k! lines. But if each objection has a proper defeater of its own, which no other objection or answer
+can exclude, then every line ends with an answer. Such answers are found as a matching. If there are too few, the
+objection that is left without one is the best move to try. Here that is the one whose answer is the root.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import filterfalse, islice
-from typing import NamedTuple
+from collections.abc import Callable
 
-from delpasp.dialectics.arguments import Arg
-from delpasp.dialectics.closure import Closure
-from delpasp.dialectics.defeat import Defeats
-from delpasp.dialectics.lines import Exclusion, Line, opening
-from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
-from delpasp.search.pools import Pools
+from delpasp.search.bitsets import members
+from delpasp.search.positions import Moves, Outcome, Position
+from delpasp.stackless import Procedure, run
 
-MAX_PAIRS = 1000
-_ATTEMPTS = 20
-
-
-class Pairing(NamedTuple):
-    answers: list[Arg]
-    excluded: dict[Arg, Exclusion]
-    """The objections that need no answer, because the line excludes them."""
+Refute = Callable[[Position], int]
+"""The arguments that the side to move needs for a short proof that it wins, or 0 if none is found."""
 
 
-class Defeaters(NamedTuple):
-    proper: list[Arg]
-    blocking: list[Arg]
+def pair(moves: Moves, position: Position, refute: Refute) -> Outcome | int:
+    """The proof, or else a move that leads to an objection with no answer."""
+    avoided = [0, 0]
+    while True:
+        attempt = _Matching(moves, position, refute, avoided)
+        if not attempt.complete():
+            return Outcome(None, attempt.needs, moves.graph.everyone & ~position.mover)
+        if direct := attempt.stuck[0] & attempt.direct[0] | attempt.stuck[1] & attempt.direct[1]:
+            return next(option.move for option in moves.options(position) if direct >> option.move & 1)
+        avoided = [avoided[0] | attempt.stuck[0] | attempt.stuck[1], avoided[1] | attempt.stuck[1]]
 
 
-class _TooMany(Exception):
-    pass
+class _Matching:
+    """One try. Pairs of bit sets hold the objections that come as blocking defeaters, and those that come as proper.
 
+    An objection that has a short refutation needs no answer of its own, because nothing comes after that refutation.
+    """
 
-class Pairer:
-    def __init__(self, arguments: Pools, defeats: Defeats) -> None:
-        self._arguments = arguments
-        self._defeats = defeats
-        self.defeaters: Memo[Arg, Defeaters] = Memo(self._listed)
-        self.is_exposed: Memo[Arg, bool] = Memo(
-            lambda answer: not all(self.defeaters[one].proper for one in self.defeaters[answer].blocking)
-        )
-        """Whether a defeater that has no answer could block it. Such an answer is taken last."""
-        self.is_discordant: Memo[tuple[Arg, Arg], bool] = Memo(
-            lambda pair: Closure(arguments.cone).add(pair[0].rules | pair[1].rules) is not None
-        )
+    def __init__(self, moves: Moves, position: Position, refute: Refute, avoided: list[int]) -> None:
+        self._moves, self._refute, self._avoided = moves, refute, avoided
+        self._objector, self._defender = position.mover, position.waiter
+        self.direct = self._by_kind(position.last, moves.candidates(position) & position.mover)
+        self._reached = list(self.direct)
+        self.stuck = [0, 0]
+        self.needs = 0
+        self._answer: dict[int, int] = {}
+        self._answered = 0
+        self._users: dict[int, int] = {}
+        """The objections that each answer is kept for. No two of them can be in one line."""
+        self._used = 0
+        self._refuted: dict[int, int] = {}
 
-    def _listed(self, target: Arg) -> Defeaters:
-        pools = [self._arguments.of[claim] for claim in self._defeats.attacks[target]]
-        if not all(pool.is_complete or (pool.most <= MAX_PAIRS and list(islice(pool, MAX_PAIRS))) for pool in pools):
-            raise _TooMany
-        defeats = [d for pool in pools for a in pool if (d := self._defeats.defeat(a, target))]
-        return Defeaters(*([one.attacker for one in defeats if one.is_proper == kind] for kind in (True, False)))
+    def _by_kind(self, target: int, objections: int) -> list[int]:
+        proper = self._moves.proper[target]
+        return [objections & ~proper, objections & proper]
 
-    def pair(self, line: Line) -> Pairing | Arg | None:
-        """Answers for the line's last argument; or else the objection to it that leads to one with no answer left."""
-        unfit: set[Arg] = set()
-        try:
-            for _ in range(_ATTEMPTS):
-                known = len(unfit)
-                result = _Attempt(self, line, unfit).run()
-                if len(unfit) == known:
-                    return result
-        except _TooMany:
-            pass
-        return None
+    def _facing(self, objection: int, spent: int = 0) -> Position:
+        """The defender's turn after an objection, if nothing else had been played."""
+        moves, is_blocking = self._moves, bool(self._reached[0] >> objection & 1)
+        unused = ~moves.within[objection]
+        objector = self._objector & unused & ~moves.discordant[objection]
+        return Position(objection, is_blocking, self._defender & unused & ~spent, objector)
 
+    def complete(self) -> bool:
+        """Deal with every objection that can come. True if some are left stuck."""
+        done = [0, 0]
+        while not any(self.stuck):
+            new = self._reached[0] & ~done[0] | self._reached[1] & ~done[0] & ~done[1]
+            done = list(self._reached)
+            if new:
+                turns = map(self._facing, members(new))
+                for turn in sorted(turns, key=lambda turn: (self._moves.candidates(turn) & turn.mover).bit_count()):
+                    self._deal_with(turn)
+                    if self.stuck[0] & self.direct[0] | self.stuck[1] & self.direct[1]:
+                        break
+            elif self._refutations_stand():
+                break
+        return any(self.stuck)
 
-class _Attempt:
-    """One greedy try. The answers that turn out to spoil it are added to `unfit`, and the next try avoids them."""
-
-    def __init__(self, pairer: Pairer, line: Line, unfit: set[Arg]) -> None:
-        self._unfit = unfit
-        defeaters, is_exposed = pairer.defeaters, pairer.is_exposed
-        self._line, self._defeaters, self._is_discordant = line, defeaters, pairer.is_discordant
-        self._answers: Memo[Arg, list[Arg]] = Memo(
-            lambda objection: sorted(filter(self._is_new, defeaters[objection].proper), key=is_exposed.__getitem__)
-        )
-        self._defenders = deque([line.last])
-        """Those whose objections are still to be looked at."""
-        self._answered: dict[Arg, Arg] = {}
-        """Each proper answer, and the one objection that it is kept for."""
-        self._matched: set[Arg] = set()
-        self._proper_only: dict[Arg, None] = {}
-        """Objections that have only come as proper defeaters, and so may be answered by a blocking one."""
-        self._excluded: dict[Arg, Exclusion] = {}
-        self._opener: dict[Arg, Arg] = {}
-        """For each live objection, the direct objection that led to it."""
-
-    def run(self) -> Pairing | Arg | None:
-        while True:
-            while self._defenders:
-                if stuck := self._defend(self._defenders.popleft()):
-                    return self._give_up(stuck)
-            last_words = {objection: self._last_word(objection) for objection in self._proper_only}
-            unanswered = [objection for objection, word in last_words.items() if word is None]
-            if not unanswered:
-                return self._checked(list(dict.fromkeys(filter(None, last_words.values()))))
-            if stuck := next(filterfalse(self._match, unanswered), None):
-                return self._give_up(stuck)
-
-    def _give_up(self, stuck: Arg) -> Arg:
-        """The answers that let this objection in are unfit, unless it came directly."""
-        if self._opener[stuck] != stuck:
-            letting_in = (one for one in self._answered if any(stuck in kind for kind in self._defeaters[one]))
-            self._unfit.update(one for one in letting_in if self._may_follow(one, stuck))
-        return self._opener[stuck]
-
-    def _may_follow(self, defender: Arg, objection: Arg) -> bool:
-        """An answer always comes straight after its own objection, which the next one must be coherent with."""
-        before = self._answered.get(defender)
-        return not (before and before.claim != objection.claim and self._is_discordant[before, objection])
-
-    def _is_new(self, answer: Arg) -> bool:
-        return answer not in self._unfit and not self._line.contains(answer.rules)
-
-    def _defend(self, defender: Arg) -> Arg | None:
-        """Take on its objections. Gives one that can be given no answer."""
+    def _deal_with(self, turn: Position) -> None:
         check_time()
-        if len(self._answered) > MAX_PAIRS:
-            raise _TooMany
-        before = self._answered.get(defender)
-        opener = before and self._opener[before]
-
-        def is_open(objection: Arg) -> bool:
-            if not self._may_follow(defender, objection):
-                return False
-            if objection not in self._opener and objection not in self._excluded:
-                if exclusion := self._line.excludes(opening(objection)):
-                    self._excluded[objection] = exclusion
-                else:
-                    self._opener[objection] = opener or objection
-            return objection in self._opener
-
-        proper, blocking = (filterfalse(self._matched.__contains__, kind) for kind in self._defeaters[defender])
-        self._proper_only.update(dict.fromkeys(filter(is_open, proper)))
-        if opener is None and self._line.needs_proper:
-            return None
-        return next(filterfalse(self._match, filter(is_open, blocking)), None)
-
-    def _match(self, objection: Arg) -> bool:
-        self._matched.add(objection)
-        self._proper_only.pop(objection, None)
-        moved = _augment(objection, self._answers.__getitem__, self._answered)
-        self._defenders += moved
-        return bool(moved)
-
-    def _last_word(self, objection: Arg) -> Arg | None:
-        """A blocking answer with no proper defeater. It ends its line, so any number of objections can share it."""
-        spare = filterfalse(self._answered.__contains__, self._defeaters[objection].blocking)
-        return next((one for one in spare if not self._defeaters[one].proper and self._is_new(one)), None)
-
-    def _checked(self, last_words: list[Arg]) -> Pairing | None:
-        """The pairing, if no answer could be incoherent with its side or lie within an earlier move."""
-        line, answers = self._line, list(self._answered)
-        side, earlier = len(line) - 1, [*answers, *self._matched]
-        unfit = {*_within(answers, earlier, 1), *_within(last_words, earlier, 0)}
-        if (blamed := line.conflict(side, answers)) is not None:
-            culprits = [{answer for answer in answers if rule in answer.rules} for rule in sorted(blamed)]
-            unfit |= min((group for group in culprits if group), key=len)
+        objection = turn.last
+        if objection in self._answer:  # It was answered as a proper defeater, and now comes as a blocking one too.
+            self._drop(objection)
+        if needs := self._refute(turn):
+            self._refuted[objection] = needs
         else:
-            unfit.update(word for word in last_words if line.conflict(side, [*answers, word]) is not None)
-        self._unfit |= unfit
-        return None if unfit else Pairing([*answers, *last_words], self._excluded)
+            self._match(objection)
 
+    def _match(self, objection: int) -> None:
+        self._refuted.pop(objection, None)
+        if not run(self._augment(objection, set(), 0)):
+            self.stuck[not self._reached[0] >> objection & 1] |= 1 << objection
 
-def _augment(objection: Arg, answers: Callable[[Arg], list[Arg]], answered: dict[Arg, Arg]) -> list[Arg]:
-    """Match one more objection, moving others to other answers if need be. Gives the answers that changed hands."""
-    wanted_by: dict[Arg, Arg] = {}
-    gives_up: dict[Arg, Arg | None] = {objection: None}
-    pending = [objection]
-    for seeker in pending:
-        for answer in answers(seeker):
-            if answer in wanted_by:
+    def _refutations_stand(self) -> bool:
+        """Whether no matched pair can take an argument that a refutation needs. Otherwise it is mended, or matched."""
+        moves, answered = self._moves, self._answered
+        taken = {
+            objection: moves.within[objection] | moves.within[answer] | moves.discordant[answer]
+            for objection, answer in self._answer.items()
+        }
+        all_taken = 0
+        for bits in taken.values():
+            all_taken |= bits
+        self.needs, doubtful = self._used, []
+        for objection, needs in self._refuted.items():
+            check_time()
+            if needs & all_taken and not (needs := self._refute(self._facing(objection, all_taken))):
+                spent = 0
+                for earlier in members(answered & ~moves.discordant[objection]):
+                    spent |= taken[earlier]
+                needs = self._refute(self._facing(objection, spent))
+            self.needs |= needs
+            doubtful += [] if needs else [objection]
+        for objection in doubtful:
+            self._match(objection)
+        return not doubtful
+
+    def _augment(self, objection: int, tried: set[int], fixed: int) -> Procedure[bool]:
+        """Give an objection an answer, moving one other objection to another answer if need be, and so on."""
+        answers = self._answers(objection)
+        for answer, following in answers:
+            if not self._in_the_way(objection, answer):
+                self._keep(objection, answer, following)
+                return True
+        for answer, following in answers:
+            if answer in tried:
                 continue
-            wanted_by[answer] = seeker
-            if answer not in answered:
-                moved = [answer]
-                while earlier := gives_up[wanted_by[moved[-1]]]:
-                    moved.append(earlier)
-                answered.update((one, wanted_by[one]) for one in moved)
-                return moved
-            gives_up[answered[answer]] = answer
-            pending.append(answered[answer])
-    return []
+            others = self._in_the_way(objection, answer)
+            if others.bit_count() == 1 and not others & fixed:
+                tried.add(answer)
+                other = others.bit_length() - 1
+                earlier = self._drop(other)
+                self._keep(objection, answer, [0, 0])
+                if (yield self._augment(other, tried, fixed | 1 << objection)):
+                    self._keep(objection, answer, following)
+                    return True
+                self._drop(objection)
+                self._keep(other, earlier, [0, 0])
+        return False
 
+    def _answers(self, objection: int) -> list[tuple[int, list[int]]]:
+        """Each answer with the objections that can follow it, those that let in the fewest new ones first."""
+        turn, found = self._facing(objection), []
+        for _, _, answer, replies in self._moves.options(turn):
+            if turn.mover >> answer & 1:
+                following = self._by_kind(answer, replies & turn.waiter)
+                if not (following[0] & self._avoided[0] or following[1] & self._avoided[1]):
+                    found.append((answer, following))
+        return sorted(found, key=lambda entry: ((entry[1][0] | entry[1][1]) & ~self._reached[0]).bit_count())
 
-def _within(answers: Iterable[Arg], moves: Iterable[Arg], allowed: int) -> Iterator[Arg]:
-    """The answers whose rules all lie in more than the allowed number of the moves."""
-    holders: dict[int, list[Arg]] = {}
-    for move in moves:
-        for rule in move.rules:
-            holders.setdefault(rule, []).append(move)
-    for answer in answers:
-        fewest = min((holders.get(rule, []) for rule in answer.rules), key=len)
-        if sum(answer.rules <= other.rules for other in fewest) > allowed:
-            yield answer
+    def _in_the_way(self, objection: int, answer: int) -> int:
+        """The matched objections whose pairs could exclude this answer, or whose answers this pair could exclude."""
+        moves, around = self._moves, self._moves.graph.around[answer]
+        others = self._answered & around
+        taken = around | moves.within[answer] | moves.discordant[answer] | moves.within[objection]
+        for other in members(self._used & taken):
+            others |= self._users[other]
+        return others & ~moves.discordant[objection]
+
+    def _keep(self, objection: int, answer: int, following: list[int]) -> None:
+        self._answer[objection] = answer
+        self._users[answer] = self._users.get(answer, 0) | 1 << objection
+        self._answered |= 1 << objection
+        self._used |= 1 << answer
+        self._reached = [self._reached[0] | following[0], self._reached[1] | following[1]]
+
+    def _drop(self, objection: int) -> int:
+        answer = self._answer.pop(objection)
+        self._answered &= ~(1 << objection)
+        self._users[answer] &= ~(1 << objection)
+        if not self._users[answer]:
+            self._used &= ~(1 << answer)
+        return answer

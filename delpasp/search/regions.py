@@ -9,7 +9,7 @@ the region would have left that rule out, and clingo would offer an argument wit
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg
@@ -18,6 +18,7 @@ from delpasp.dialectics.lines import Line
 from delpasp.grounding.memo import Memo
 from delpasp.search.families import Family, FamilyComparison
 from delpasp.search.pools import Pool, Pools
+from delpasp.search.verdicts import Verdict
 
 Allowed = frozenset[int]
 
@@ -43,17 +44,18 @@ class RegionLearner:
         unused = self._widen(pool, attacker, all_fail)
         return None if unused is None else Region(frozenset(), unused)
 
-    def beaten(
-        self, pool: Pool, move: Defeat, line: Line, reply: Defeat, later: Iterable[Arg], relied_on: frozenset[int]
-    ) -> Region | None:
+    def beaten(self, pool: Pool, move: Defeat, line: Line, verdict: Verdict) -> Region | None:
         """Arguments that the same reply beats, when they take this move's place at the end of the line.
 
         They keep the rules that excluded answers to the reply, and exclude none of the later moves that defended it.
         """
+        reply, dependencies, relied_on = verdict
+        if reply is None or not dependencies.is_known:
+            return None
         loser, winner, cone = move.attacker, Family.of(reply.attacker), self._cone
         unused = frozenset(
             min(other.rules - loser.rules)
-            for other in later
+            for other in dependencies.moves
             if other != reply.attacker and other.rules <= pool.defeasible
         )
         if reply.point is None:

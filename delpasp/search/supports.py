@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from delpasp.grounding.chaining import Chainer
-from delpasp.grounding.cone import Cone, Derivable
+from delpasp.grounding.cone import Cone
+from delpasp.grounding.derivable import Derivable
 from delpasp.grounding.memo import Memo
 
 MANY = 10**9
@@ -50,6 +51,8 @@ class Supports:
 
         def rules_for(literal: int) -> Sequence[int]:
             nonlocal count, has_choice
+            if self.cone.floor(literal) is not None and self.derivable(literal):  # It lies in a large graph.
+                count, has_choice = most + 1, True
             rules = () if has_choice and count > most else self.viable[literal]
             count, has_choice = count + len(rules), has_choice or len(rules) > 1
             return rules

@@ -6,7 +6,10 @@ a sub-argument of A. B is then U on any line that allows D and that contains E. 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from delpasp.dialectics.arguments import Arg
+from delpasp.dialectics.defeat import Defeat
 from delpasp.dialectics.lines import Condition, Exclusion, Line
 
 _MAX_KEPT = 500
@@ -18,14 +21,14 @@ class Dependencies:
 
     __slots__ = ("is_known", "moves", "repeats", "side")
 
-    def __init__(self) -> None:
+    def __init__(self, is_known: bool = True) -> None:
         self.moves: set[Arg] = set()
         """The winning side's later moves, which the line must not exclude."""
         self.repeats: set[frozenset[int]] = set()
         """Moves of the losing side that were excluded because the line contains them."""
         self.side: set[int] = set()
         """Rules of the losing side that excluded its own moves as incoherent."""
-        self.is_known = True
+        self.is_known = is_known
         """False once there is too much to keep."""
 
     def include(self, other: Dependencies) -> None:
@@ -59,3 +62,11 @@ class Dependencies:
             and not any(line.contains(move.rules) for move in self.moves)
             and line.conflict(winner, self.moves) is None
         )
+
+
+class Verdict(NamedTuple):
+    denier: Defeat | None
+    """A child marked U. Without one, the argument is marked U itself."""
+    dependencies: Dependencies
+    relied_on: frozenset[int]
+    """The argument's own rules that excluded moves further down."""

@@ -52,3 +52,10 @@ def test_specificity_gives_the_sets_that_activate_one_side_alone():
 
     assert counter_examples("1", a=1, b=2) == []
     assert counter_examples("1;2", a=2, b=1) == [[2]]
+
+
+def test_a_defeat_is_proper_at_any_point_and_fails_only_at_all_of_them():
+    # Argument 0 has the points 1 and 2. Of its attackers, 3 beats one, 4 loses to one, and 5 loses to both.
+    facts = "claim(0,0). claim(1..2,1). claim(3..5,3). claim(6,6). sub(1..2,0). disagree(3,1). assumes(0,6)."
+    shown = set(Solver(("defeats",), facts + "prefers(3,1). prefers(1,4). prefers(1..2,5).").pairs())
+    assert shown == {("attacks", 3, 0), ("proper", 3, 0), ("proper", 6, 0), ("weak", 5, 0)}

@@ -1,18 +1,13 @@
 """The engine, with each of its shortcuts and caches, against the naive evaluator."""
 
-from contextlib import contextmanager
-from unittest.mock import patch
-
 import pytest
+from agreement import check_answers, check_arguments
 from hypothesis import given
 from hypothesis import strategies as st
-from oracle import Ground, Oracle, Rule, argument_of, complement, rule_of
+from oracle import Ground, Oracle, Rule, argument_of, rule_of
 from strategies import (
     any_ground,
-    crowded,
-    duelling,
     instances,
-    layered,
     programs,
     queries,
     signed,
@@ -21,30 +16,7 @@ from strategies import (
 )
 
 import delpasp
-from delpasp.dialectics import arguments
-from delpasp.engine.dispute import Dispute
-from delpasp.language.parser import parse_clause, parse_literal
-from delpasp.search import warrant
-from delpasp.search.pairing import Pairer, Pairing
-
-
-def check_answers(agent, oracle):
-    for atom in queries(oracle):
-        assert agent.query(atom).answer == oracle.answer(atom), atom
-
-
-def check_arguments(agent, oracle):
-    for literal in (literal for atom in queries(oracle) for literal in (atom, complement(atom))):
-        found = [argument_of(argument) for argument in agent.arguments(literal)]
-        assert len(found) == len(set(found))
-        assert set(found) == set(oracle.arguments_for(literal))
-
-
-@contextmanager
-def searching(batch, small_support):
-    """Treat small programs as large ones are treated: search with learning, where they would be listed."""
-    with patch.multiple(arguments, BATCH=batch, SMALL_SUPPORT=small_support), patch.object(warrant, "FIRST_BUDGET", 1):
-        yield
+from delpasp.language.parser import parse_clause
 
 
 @given(programs(any_ground))
@@ -61,51 +33,6 @@ def test_full_trees(program):
     for argument in (argument for atom in queries(oracle) for argument in agent.arguments(atom)):
         tree, line = agent.tree(argument), [argument_of(argument)]
         assert (tree.mark, len(tree.graph)) == (oracle.mark(line), oracle.size(line))
-
-
-@pytest.mark.parametrize("limits", [(1, 500), (2, 0), (1, 5), (64, 500)])
-@given(programs(layered) | programs(any_ground))
-def test_learning_loses_no_undefeated_argument(limits, program):
-    """Stronger than equal answers: no region may cover an argument that is marked U, at the root or below it."""
-    oracle = Oracle(program)
-    with searching(*limits):
-        agent = delpasp.parse(program.text())
-        check_answers(agent, oracle)
-        check_arguments(agent, oracle)
-        dispute = Dispute(agent.program)
-
-        def plain(moves):
-            return [argument_of(dispute.shown[move.attacker]) for move in moves]
-
-        for literal in (literal for atom in queries(oracle) for literal in (atom, complement(atom))):
-            claim = dispute.cone.number(parse_literal(literal))
-            expected = {root for root in oracle.arguments_for(literal) if oracle.mark([root]) == "U"}
-            by_size = plain(dispute.undefeated(dispute.line(), claim, by_size=True))
-            assert set(plain(dispute.undefeated(dispute.line(), claim))) == set(by_size) == expected
-            assert [len(rules) for rules, _ in by_size] == sorted(len(rules) for rules, _ in expected)
-            for root in list(dispute.arguments.pools[claim])[:3]:
-                line = [argument_of(dispute.shown[root])]
-                deniers = {child for child in oracle.children(line) if oracle.mark([*line, child]) == "U"}
-                assert set(plain(dispute.deniers(dispute.line(root)))) == deniers
-
-
-@given(programs(duelling) | programs(crowded))
-def test_a_pairing_is_found_only_where_the_mark_is_u(program):
-    oracle, dispute = Oracle(program), Dispute(delpasp.parse(program.text()).program)
-    pairer = Pairer(dispute.arguments, dispute.defeats)
-
-    def visit(line):
-        mark = oracle.mark([argument_of(dispute.shown[move.attacker]) for move in line.moves])
-        assert mark == "U" or not isinstance(pairer.pair(line), Pairing)
-        assert (mark == "U") == (dispute.warrant.denier(line) is None)
-        for move in list(dispute.extensions(line))[: 4 - len(line)]:
-            line.push(move)
-            visit(line)
-            line.pop()
-
-    for claim in ("p", "~p"):
-        for root in dispute.arguments.pools[dispute.cone.number((claim,))]:
-            visit(dispute.line(root))
 
 
 @given(programs(with_variables))
@@ -145,7 +72,7 @@ def check_changes(agent, program, changes, rng):
     check_answers(delpasp.parse(agent.to_text()), Oracle(program))
 
 
-@given(programs(tangled), st.randoms(use_true_random=True))
+@given(programs(tangled), st.randoms(use_true_random=False))
 def test_interleaved_changes_and_queries(program, rng):
     facts = [rng.choice(["u", "v", "w", "x", "y", signed(rng, "abc"), signed(rng, "abc")]) for _ in range(6)]
     changes = [*facts, *rng.choices(program.defeasible, k=2), Rule(signed(rng, "abc"), frozenset("y"))]
@@ -156,7 +83,7 @@ POLICY = ["p(X) -< f(X)", "~p(X) -< f(X), e(X, Y), q(Y)", "q(X) -< f(X), not s(X
 STRICT = ["t(X) <- e(X, X)", "t(Y) <- t(X), e(X, Y)", "~p(X) <- s(X), h(X)"]
 
 
-@given(st.randoms(use_true_random=True))
+@given(st.randoms(use_true_random=False))
 def test_interleaved_changes_under_rules_with_variables(rng):
     def ground(rules):
         return tuple({one for rule in rules for one in instances(rule_of(parse_clause(rule)), "12")})

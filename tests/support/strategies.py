@@ -2,7 +2,9 @@
 
 import operator
 import re
+from functools import cache
 from itertools import product
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -12,8 +14,28 @@ FACTS = ("u", "v", "w", "x")
 CRITERIA = [("priority", "specificity"), ("specificity",), ("priority", "more_specific"), ("priority",), ("none",)]
 
 
-def programs(maker):
-    return st.randoms(use_true_random=True).map(maker)
+class Drawn(Random):
+    """Each choice is drawn from Hypothesis, which can so shrink a program: to first options, and no rare features."""
+
+    def __init__(self, draw):
+        super().__init__()
+        self._draw = draw
+
+    def _randbelow(self, count):
+        return self._draw(_below(count))
+
+    def random(self):
+        return (99 - self._randbelow(100)) / 100
+
+
+@cache
+def _below(count):
+    return st.sampled_from(range(count))
+
+
+@st.composite
+def programs(draw, maker):
+    return maker(Drawn(draw))
 
 
 def signed(rng, atoms):
@@ -128,8 +150,21 @@ def duelling(rng):
     return program._replace(prefers=tuple((a, ">", b) for a, b in rivals if a[0] and b[0] and rng.random() < 0.45))
 
 
+def entangled(rng):
+    """A duel whose arguments bring in premises of one strict rule, so that a side can clash only as a whole."""
+    defeasible = [Rule(part, frozenset("u")) for part in ("k", "m", "n")]
+    for head in ("p", "~p") * rng.randint(2, 4):
+        evidence = some(rng, FACTS, 1, 2)
+        defeasible.append(Rule(head, evidence | some(rng, "kmn", 0, 1, 1)))
+    strict = [Rule(rng.choice(["~n", "~u", "p"]), frozenset("km"))]
+    program = finished(rng, list(FACTS), strict, defeasible)
+    arguments = Oracle(program).arguments
+    rivals = [(a, b)[:: rng.choice((1, 1, -1))] for a in arguments for b in arguments if (a[1], b[1]) == ("p", "~p")]
+    return program._replace(prefers=tuple((a, ">", b) for a, b in rivals if a[0] and b[0] and rng.random() < 0.4))
+
+
 def any_ground(rng):
-    return rng.choice((tangled, tangled, layered, layered, feuding, crowded, duelling))(rng)
+    return rng.choice((tangled, tangled, layered, layered, feuding, crowded, duelling, entangled))(rng)
 
 
 class Schematic(NamedTuple):
@@ -189,7 +224,9 @@ def with_variables(rng):
         if rng.random() < 0.25:
             body.add(rng.choice([f"X {rng.choice(list(_TESTS))} {rng.choice('Y2')}", "Y is X mod 2 + 1"]))
         assumed = {literal("pqs")} if may_assume and rng.random() < 0.15 else set()
-        return Rule(literal("ppqqrs"), frozenset(body), frozenset(assumed))
+        head = literal("ppqqrs")
+        local = str.maketrans({name: "_" for name in "XYZ" if name not in "".join([head, *body])})
+        return Rule(head, frozenset(body), frozenset(one.translate(local) for one in assumed))
 
     while True:
         facts = ["g(1, 2)", *dict.fromkeys(literal("eef", [""], "12") for _ in range(rng.randint(2, 4)))]

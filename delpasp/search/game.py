@@ -1,0 +1,115 @@
+"""The marks in a crowded dispute, found by playing its game on the whole defeat graph.
+
+Most positions have a short proof, which a brief search finds if it tries the best moves first. The others are
+pigeonhole games, in which one side tries to use up the other's answers. A matching either wins those for the side that
+answers, or points the other side to the weak spot; see `pairing`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from math import inf
+
+from delpasp.search.defeat_graph import DefeatGraph
+from delpasp.search.pairing import pair
+from delpasp.search.positions import OPEN, Moves, Outcome, Position
+from delpasp.stackless import Procedure, run
+
+BRIEF = 100
+"""So many positions are looked at in a brief search, which then costs about as much as one matching."""
+_GLANCE = 8
+"""Enough for a move, its few replies, and a winning answer to each."""
+_REMEMBERED = 8
+"""Outcomes are looked up one by one, so only the latest few are kept for each argument."""
+
+Judge = Callable[[Position], Procedure[Outcome | None]]
+
+
+class Game:
+    def __init__(self, graph: DefeatGraph, spend: Callable[[], None]) -> None:
+        """`spend` is called for each position, and may end the search by raising an exception."""
+        self.moves, self._spend = Moves(graph), spend
+        self._outcomes: dict[tuple[int, bool], list[Outcome]] = {}
+        self._budget: float = 0
+
+    def briefly(self, position: Position) -> Outcome | None:
+        """What a brief search and one matching can tell."""
+        found = self._searched(position, BRIEF) or self._paired(position)
+        return found if isinstance(found, Outcome) else None
+
+    def within(self, position: Position, turns: int) -> Outcome | None:
+        """What can be told from the next few turns."""
+        self._budget = inf
+        return run(self._search(position, turns))
+
+    def outcome(self, position: Position) -> Outcome:
+        return run(self._solve(position))
+
+    def _solve(self, position: Position) -> Procedure[Outcome]:
+        found = self._searched(position, BRIEF) or self._paired(position)
+        if isinstance(found, Outcome):
+            return found
+        order = [move for _, _, move, _ in self.moves.options(position) if position.mover >> move & 1]
+        for move in order:
+            glimpse = self._searched(self.moves.after(position, move), _GLANCE)
+            if glimpse and glimpse.denier is None:
+                found = move
+                break
+        outcome = yield from self._tried(position, sorted(order, key=found.__ne__), self._solve)
+        assert outcome is not None
+        return outcome
+
+    def _paired(self, position: Position) -> Outcome | int:
+        found = pair(self.moves, position, self._refutation)
+        return self._remember(position, found) if isinstance(found, Outcome) else found
+
+    def _refutation(self, position: Position) -> int:
+        options = self.moves.options(position)
+        is_promising = options and options[0].prospect < OPEN
+        outcome = self._searched(position, BRIEF if is_promising else 1)
+        return outcome.needs if outcome and outcome.denier is not None else 0
+
+    def _searched(self, position: Position, budget: int) -> Outcome | None:
+        self._budget = budget
+        return run(self._search(position, inf))
+
+    def _search(self, position: Position, turns: float) -> Procedure[Outcome | None]:
+        """None if the budget or the turns run out."""
+        last, needs_proper, mover, waiter = position
+        for known in self._outcomes.get((last, needs_proper), ()):
+            winner, loser = (waiter, mover) if known.denier is None else (mover, waiter)
+            if not (known.needs & ~winner or known.lacks & loser):
+                return known
+        if self._budget <= 0 or turns <= 0:
+            return None
+        self._spend()
+        self._budget -= 1
+        options = self.moves.options(position)
+        for _, _, move, replies in options:
+            if not replies & waiter and mover >> move & 1:
+                return self._remember(position, Outcome(move, 1 << move, replies))
+        order = (move for _, _, move, _ in options if mover >> move & 1)
+        return (yield from self._tried(position, order, lambda after: self._search(after, turns - 1)))
+
+    def _tried(self, position: Position, order: Iterable[int], judge: Judge) -> Procedure[Outcome | None]:
+        """Try the moves until one wins. What a move itself excludes is no longer asked of the line before it."""
+        moves, is_sure = self.moves, True
+        needs, lacks = 0, moves.candidates(position) & ~position.mover
+        for move in order:
+            outcome: Outcome | None = yield judge(moves.after(position, move))
+            if outcome is None:
+                if self._budget <= 0:
+                    return None
+                is_sure = False
+            elif outcome.denier is None:
+                won = Outcome(move, outcome.needs | 1 << move, outcome.lacks & ~moves.within[move])
+                return self._remember(position, won)
+            else:
+                needs |= outcome.needs
+                lacks |= outcome.lacks & ~moves.within[move] & ~moves.discordant[move]
+        return self._remember(position, Outcome(None, needs, lacks)) if is_sure else None
+
+    def _remember(self, position: Position, outcome: Outcome) -> Outcome:
+        known = self._outcomes.setdefault((position.last, position.needs_proper), [])
+        known[:] = outcome, *known[: _REMEMBERED - 1]
+        return outcome
