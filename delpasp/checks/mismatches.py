@@ -27,7 +27,7 @@ from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Lit, Term, subterms
 from delpasp.limits import check_time
 
-_FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
+FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
 _ISO = f"{dates.DAY}(?:T{dates.TIME})?|{dates.TIME}"
 _PLURALS = {"number": "numbers", "date": "dates", "time": "times", "boolean": "true and false", "text": "text"}
 
@@ -61,7 +61,7 @@ def _is_constant(term: Term) -> bool:
     return not is_variable(term) and not isinstance(term, tuple)
 
 
-def _sort(term: Term) -> str:
+def sort_of(term: Term) -> str:
     if isinstance(term, str):
         return dates.kind(term) or ("boolean" if term in ("true", "false") else "text")
     return "text" if isinstance(term, tuple) else "number"
@@ -97,14 +97,14 @@ def _constants(inventory: Inventory, scope: Scope, named: set[str]) -> Iterator[
 
 def _other_type(term: Term, feeds: Feeds) -> str | None:
     """A constant of a type that no column has. If one spells it in another type, no other source can excuse that."""
-    sort, columns = _sort(term), _columns(feeds)
-    is_word = sort == "text" and not looks_like(term) and not re.fullmatch(_FIGURES, term)
+    sort, columns = sort_of(term), _columns(feeds)
+    is_word = sort == "text" and not looks_like(term) and not re.fullmatch(FIGURES, term)
     wrong = [feed for feed in columns if not (is_word and feed.column.is_open) and not _may_hold(feed, sort)]
     if len(wrong) < len(columns) or None in feeds:
         wrong = [feed for feed in wrong if _spells(feed, term)]
     for feed in wrong:
         example = next(feed.column.values())
-        holds = _sort(example)
+        holds = sort_of(example)
         if sort == "number" and holds != "boolean":
             advice = f'write "{spell(term)}", or {_retype(feed, "number")}'
         elif sort == "text":
@@ -120,14 +120,14 @@ def _may_hold(feed: Feed, sort: str) -> bool:
     column = feed.column
     if column.type != "mixed" and "number" in (sort, column.type):
         return sort == column.type
-    return sort in map(_sort, column.values())
+    return sort in map(sort_of, column.values())
 
 
 def _spells(feed: Feed, term: Term) -> bool:
     """Whether the column, whose type is not the term's, seems to hold the same kind of thing."""
     if isinstance(term, str):
-        return bool(looks_like(term) or re.fullmatch(_FIGURES, term)) and _sort(next(feed.column.values())) != "text"
-    return bool(feed.column.find(_FIGURES))
+        return bool(looks_like(term) or re.fullmatch(FIGURES, term)) and sort_of(next(feed.column.values())) != "text"
+    return bool(feed.column.find(FIGURES))
 
 
 def _other_case(term: Term, feeds: Iterable[Feed | None], named: set[str] | None = None) -> str | None:
@@ -191,10 +191,10 @@ def _lost_row(feed: Feed, joined: Iterable[Feed], listed: Sequence[Term]) -> str
 
 def _cannot_join(variable: Term, typed: Feed, text: Feed) -> str | None:
     """One column has read its cells as numbers or dates, and the other holds the like as text."""
-    sort = _sort(next(typed.column.values()))
+    sort = sort_of(next(typed.column.values()))
     if text.column.type != "text" or typed.column.type == "mixed" or sort not in ("number", "date"):
         return None
-    if not (found := text.column.find(_FIGURES) if sort == "number" else text.column.find(LIKE_A_DATE, _ISO)):
+    if not (found := text.column.find(FIGURES) if sort == "number" else text.column.find(LIKE_A_DATE, _ISO)):
         return None
     advice = _retype(typed, "text") if sort == "number" else _retype(text, "date(FORMAT)")
     joined = f"{variable} joins {typed}, which holds {_PLURALS[sort]}, with text that never equals them"
@@ -211,7 +211,7 @@ def _orders(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
         terms = list(subterms(sides))
         feeds = {term: _columns(inventory.variable_feeds(scope, term)) for term in terms if is_variable(term)}
         types = [feed.column.type for some in feeds.values() for feed in some]
-        is_numeric = "number" in types or any(_sort(term) == "number" for term in filter(_is_constant, terms))
+        is_numeric = "number" in types or any(sort_of(term) == "number" for term in filter(_is_constant, terms))
         for variable, some in feeds.items():
             yield from (_misleading(variable, feed, is_numeric or any(map(is_operation, sides))) for feed in some)
 
@@ -222,9 +222,10 @@ def _misleading(variable: Term, feed: Feed, is_numeric: bool) -> str | None:
         problem, advice = "is text and not a date", _retype(feed, "date(FORMAT)")
     elif found := column.find(LIKE_AN_AMOUNT):
         problem, advice = "is text and not a number", _retype(feed, "number")
-    elif is_numeric and column.type == "text" and (digits := column.find(_FIGURES)):
-        found = column.find("(?s:.*)", _FIGURES) or column.find("0[0-9].*") or digits
-        is_number = re.fullmatch(_FIGURES, found)
+    elif is_numeric and (digits := column.find(FIGURES)):
+        word = column.find("(?s:.*)", FIGURES) if feed.table.is_file else None
+        found = word or column.find("0[0-9].*") or digits
+        is_number = re.fullmatch(FIGURES, found)
         problem = "is text and not a number" if is_number else "makes the whole column text"
         advice = _retype(feed, "number") if is_number else "correct the cell, or leave it empty"
     else:

@@ -216,8 +216,9 @@ def stacked(blocks: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
     """One more block. Those of one origin and like size are merged, so that there are only ever a few."""
     if block.table and block.table.is_file:
         return (*blocks, block)
-    alike = [other for other in blocks if _origin(other) == _origin(block)]
-    others = [other for other in blocks if _origin(other) != _origin(block)]
+    origin = _origin(block)
+    alike = [other for other in blocks if _origin(other) == origin]
+    others = [other for other in blocks if other not in alike]
     while alike and alike[-1].size <= 2 * block.size:
         earlier = alike.pop()
         if isinstance(earlier, TableBlock) and block.table:
@@ -228,4 +229,5 @@ def stacked(blocks: tuple[Block, ...], block: Block) -> tuple[Block, ...]:
 
 
 def _origin(block: Block) -> object:
-    return block.table and (block.table.name, block.table.arity, block.table.file)
+    """Tables with other types stay apart, so that merging never turns a column of numbers into a mixed one."""
+    return block.table and (block.table.name, block.table.file, *[column.type for column in block.table.columns])

@@ -9,7 +9,7 @@ from typing import Any
 
 from delpasp.errors import DataError, Place, printable
 from delpasp.language import dates
-from delpasp.language.constants import constant
+from delpasp.language.constants import BOOLEANS, constant
 from delpasp.language.numbers import ratio, read_number
 from delpasp.language.source import composed
 from delpasp.language.spelling import Literal
@@ -80,6 +80,9 @@ def value_column(header: str, values: Sequence[Any], table: str, numbers: Sequen
     if kinds <= {int}:
         return Column(header, values)
     if kinds == {str}:
+        joined = "".join(filter(None, values))
+        if joined.isascii() and ":" not in joined and {"", *BOOLEANS}.isdisjoint(values):
+            return Column(header, values)
         changed = {text: term for text in set(values) if (term := to_term(text) or None) != text}
         return Column(header, list(map(changed.get, values, values)) if changed else values)
     terms = []
