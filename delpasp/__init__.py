@@ -23,26 +23,30 @@ from delpasp.queries import Result
 
 if TYPE_CHECKING:
     from delpasp.consultation import Outcome, Session, consult
+    from delpasp.decisions import Decisions
     from delpasp.render.explanation import Explanation
     from delpasp.render.tree import Tree
-    from delpasp.session.moves import Move, Strategy
-    from delpasp.session.state import Change, State, Status, Step
+    from delpasp.session.expert.moves import Move, Strategy
+    from delpasp.session.state import Change, State, Status
+    from delpasp.session.steps import Step
     from delpasp.session.transcript import Transcript, load_transcript
 
 __version__ = "0.1.0"
 
 _ON_DEMAND = {
+    "decisions": ("Decisions",),
     "render.explanation": ("Explanation",),
     "render.tree": ("Tree",),
     "consultation": ("Outcome", "Session", "consult"),
-    "session.moves": ("Move", "Strategy"),
-    "session.state": ("Change", "State", "Status", "Step"),
+    "session.expert.moves": ("Move", "Strategy"),
+    "session.state": ("Change", "State", "Status"),
+    "session.steps": ("Step",),
     "session.transcript": ("Transcript", "load_transcript"),
 }
 
 
 def __getattr__(name: str) -> object:
-    """Explanations and sessions are imported when they are first used, so that a plain query starts sooner."""
+    """Decisions, explanations and sessions are imported when they are first used, so that a query starts sooner."""
     for module, names in _ON_DEMAND.items():
         if name in names:
             return getattr(import_module(f"delpasp.{module}"), name)
@@ -57,6 +61,7 @@ __all__ = [
     "Clause",
     "Criterion",
     "DataError",
+    "Decisions",
     "DelpError",
     "DelpSyntaxError",
     "ExpertError",

@@ -17,6 +17,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from delpasp.changes import check_change, check_slips, with_inputs_declared
+from delpasp.engine import bulk
 from delpasp.engine.answers import AnswerCache, Finding
 from delpasp.engine.dispute import Criteria, Criterion, Dispute
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
@@ -34,6 +35,7 @@ from delpasp.limits import check_time, time_limit, within_time
 from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
+    from delpasp.decisions import Decisions
     from delpasp.knowledge.outputs import Output
     from delpasp.render.tree import Tree
     from delpasp.tables.table import Table
@@ -83,11 +85,16 @@ class Agent:
 
     @property
     def criteria(self) -> Sequence[str | Criterion]:
-        return self._cache.criteria or self.program.settings.criteria
+        return self.own_criteria or self.program.settings.criteria
+
+    @property
+    def own_criteria(self) -> Criteria:
+        """The criteria if one is an object, and so is not written in the program. This is what `Dispute` takes."""
+        return self._cache.criteria
 
     def with_program(self, program: Program) -> Agent:
         """Another agent, which compares arguments as this one does."""
-        return Agent(program, self._cache.criteria, (), self._seen)
+        return Agent(program, self.own_criteria, (), self._seen)
 
     def copy(self) -> Agent:
         """An independent agent that knows the same. This takes no time, however large it is."""
@@ -99,7 +106,7 @@ class Agent:
         return self.copy()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Agent, (self.program, self._cache.criteria, self.warnings, self._seen)
+        return Agent, (self.program, self.own_criteria, self.warnings, self._seen)
 
     def query(self, literal: str | Lit, *, timeout: float | None = None) -> Result:
         """The answer for a ground literal."""
@@ -116,15 +123,59 @@ class Agent:
         if pattern is not None and is_ground(pattern):
             yield self.query(Literal(pattern))
             return
-        for literal in self.candidates(pattern):
-            answer, is_argued = self.finding(literal)
-            if is_argued:
-                yield Result(literal, answer, self._cache, pattern)
+        program = self.program
+        for literal, found in self.listing(pattern):
+            with self._lock:
+                answer, is_argued = found if found and self.program is program else self._cache.finding(literal)
+                result = Result(literal, answer, self._cache, pattern) if is_argued else None
+            if result is not None:
+                yield result
+
+    def decide(self, literal: str | Lit, cases: str | Lit | None = None, *, timeout: float | None = None) -> Decisions:
+        """A table with the answer and the reason for each instance of `cases`. `timeout` is for each case."""
+        from delpasp.decisions import decide
+
+        return decide(self.program, self.own_criteria, *_about(literal, cases, timeout), timeout=timeout)
+
+    def diff(
+        self, new: Agent, literal: str | Lit, cases: str | Lit | None = None, *, timeout: float | None = None
+    ) -> Decisions:
+        """The same for the cases that a new agent answers differently."""
+        from delpasp.decisions import diff
+
+        expect(new, Agent, "the agent to compare with")
+        agents = (self.program, self.own_criteria), (new.program, new.own_criteria)
+        return diff(*agents, *_about(literal, cases, timeout), timeout=timeout)
+
+    def listing(self, pattern: Lit | None, timeout: float | None = None) -> list[tuple[Lit, Finding | None]]:
+        """The literals that `answers` goes through, with the findings that deciding whole tables at once gives.
+
+        `timeout` bounds each kind of case there, and the whole of a listing that is made in the ordinary way.
+        """
+        listed: list[tuple[Lit, Finding | None]] = []
+        with self._lock, collector_paused():
+            for one in self.program.patterns() if pattern is None else [pattern]:
+                if len(one) == 1 and pattern is None:
+                    listed.append((one, None))
+                elif (found := bulk.instances(self.program, self.own_criteria, one, timeout)) is not None:
+                    listed += found
+                else:
+                    with time_limit(timeout):
+                        literals = self._cache.instances(one)
+                    listed += zip(literals, self.findings(literals, timeout), strict=True)
+        return listed
+
+    def findings(self, literals: Sequence[Lit], timeout: float | None = None) -> list[Finding | None]:
+        """The same for ground literals. Where this gives None, ask `finding`."""
+        return bulk.findings(self.program, self.own_criteria, literals, timeout)
 
     def candidates(self, pattern: Lit | None) -> list[Lit]:
-        """The literals that `answers` goes through: those that can be derived, or whose complements can."""
+        """The literals of a listing alone: those that can be derived, or whose complements can."""
         with self._lock, collector_paused():
-            return list(self._cache.atoms()) if pattern is None else self._cache.instances(pattern)
+            patterns = self.program.patterns() if pattern is None else [pattern]
+            return [
+                found for one in patterns for found in (self._cache.instances(one) if one[1:] or pattern else [one])
+            ]
 
     def finding(self, literal: Lit) -> Finding:
         """The bare answer for a ground literal, and whether there is any argument for or against it."""
@@ -136,7 +187,7 @@ class Agent:
         return within_time(self._arguments(as_literal(literal)), timeout)
 
     def _arguments(self, pattern: Lit) -> Iterator[Argument]:
-        dispute = Dispute(self.program, self._cache.criteria, pattern[1:])
+        dispute = Dispute(self.program, self.own_criteria, pattern[1:])
         for claim in self.candidates(pattern) if variables(pattern) else [pattern]:
             yield from dispute.arguments_for(claim)
 
@@ -149,7 +200,7 @@ class Agent:
         with time_limit(timeout), self._lock:
             last, self._last_tree = self._last_tree, None
             terms = wanted.claim[1:]
-            dispute = last[1] if last and last[0] == terms else Dispute(self.program, self._cache.criteria, terms)
+            dispute = last[1] if last and last[0] == terms else Dispute(self.program, self.own_criteria, terms)
             if not dispute.is_argument(wanted):
                 raise ProgramError(f"{wanted} is not an argument of this agent; take one from arguments()")
             tree = Tree(dispute.full_tree(wanted))
@@ -202,6 +253,7 @@ class Agent:
 
         expect(predicate, str, "the name of a predicate")
         expect(location, str | os.PathLike, "the path of a table; for rows, use add_facts")
+        expect(header, int, "True or False for header=")
         expect(encoding, str | None, 'the name of an encoding, such as "latin-1"')
         with time_limit(timeout), collector_paused():
             name, where = predicate_name(predicate), Location.parse(os.fspath(location), "", (), header, encoding)
@@ -251,6 +303,8 @@ class Agent:
         from delpasp.knowledge.outputs import Output, check_output, is_stream, same_file
 
         check_output(path)
+        for one in inputs if isinstance(inputs, Collection) and not isinstance(inputs, str) else [None]:
+            expect(one, str | os.PathLike, "a list of paths for inputs=")
         real = os.path.realpath(os.path.join(os.curdir, "-") if is_stream(path) else path)
         own, source = self.program.text.main.path, self.program.text.source
         is_own = own is not None and same_file(real, own)
@@ -280,3 +334,8 @@ class Agent:
 
     def __repr__(self) -> str:
         return f"<Agent from {printable(self.program.text.source.name)}>"
+
+
+def _about(literal: str | Lit, cases: str | Lit | None, timeout: float | None) -> tuple[Lit, Lit | None]:
+    expect(timeout, int | float | None, "a number of seconds for timeout=")
+    return as_literal(literal), None if cases is None else as_literal(cases)

@@ -23,8 +23,9 @@ def slips(program: Program) -> Iterator[ProgramError]:
 
 def admitted(before: Program, after: Program) -> Program:
     """The program that a session leads to. Raises ProgramError if it would not load."""
-    after = with_inputs_declared(after)
-    check_change(before, after, *after.changes_since(before))
+    gained, lost = after.changes_since(before)
+    after = with_inputs_declared(after, gained)
+    check_change(before, after, gained, lost)
     return after
 
 
@@ -42,12 +43,16 @@ def check_change(before: Program, after: Program, gained: Sequence[Statement], l
     if after.settings.has_secrets:
         for error in misplaced_secrets(after):
             raise error
-    if (after.has_tables or after.settings.is_closed) and not all(map(_cannot_slip, gained)):
-        check_slips(before, after)
+    if not (after.has_tables or after.settings.is_closed):
+        return
+    if any(_may_slip(after, one) for one in gained):
+        check_slips(before, after.abridged(gained) if _are_ground(gained) else after)
+    elif any(one.is_ground_fact and _may_slip(after, one) for one in removed):
+        check_slips(before, with_inputs_declared(after, ()).abridged(()))
 
 
 def check_slips(before: Program, after: Program) -> None:
-    """A condition whose last fact was retracted is no slip. Saving declares it as an input."""
+    """A condition whose last fact was retracted earlier is no slip. Saving declares it as an input."""
     if found := list(slips(after)):
         excused = {error.message for error in slips(before)}
         for error in found:
@@ -55,22 +60,33 @@ def check_slips(before: Program, after: Program) -> None:
                 raise error
 
 
-def _cannot_slip(statement: Statement) -> bool:
-    if isinstance(statement, Clause):
-        return statement.is_ground_fact
-    return isinstance(statement, Agreed | Prefer | Priority | Phrase)
+def _are_ground(statements: Sequence[Statement]) -> bool:
+    """Whether they leave the slips of the old ground rules as they were, which a new `#input` or column need not."""
+    return all(one.is_ground if isinstance(one, Clause) else not isinstance(one, Declaration) for one in statements)
 
 
-def with_inputs_declared(program: Program) -> Program:
-    """With an `#input` for each condition that nothing will supply once it is saved, if it must have one."""
+def _may_slip(program: Program, statement: Statement) -> bool:
+    from delpasp.checks.slips import bears_on_slips
+
+    if isinstance(statement, Clause) and statement.is_ground_fact:
+        return bears_on_slips(program, statement.head)
+    return not isinstance(statement, Agreed | Prefer | Priority | Phrase)
+
+
+def with_inputs_declared(program: Program, gained: Sequence[Statement] | None = None) -> Program:
+    """With an `#input` for each condition that nothing will supply once it is saved, if it must have one.
+
+    If `gained` is given, the conditions of its other ground rules are not all looked at.
+    """
     if not program.settings.is_closed:
         return program
     from delpasp.checks.slips import unsupplied
 
     emptied = {
         name.removeprefix("~")
-        for name, block in program.table_blocks()
+        for name, block in (program.table_blocks() if gained is None else ())
         if block.table and not block.table.is_file and not any(program.predicate(name).stored_facts())
     }
-    wanted = {*unsupplied(program), *(one for one in program.mentioned if one[0] in emptied)}
+    wanted = unsupplied(program if gained is None else program.abridged(gained))
+    wanted |= {one for one in program.mentioned if one[0] in emptied} if emptied else set()
     return editing.add(program, [(Declaration("input", name, arity), None) for name, arity in sorted(wanted)])

@@ -14,7 +14,7 @@ from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimit
 from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare
 from delpasp.knowledge import editing
 from delpasp.knowledge.facts import Block, block_of
-from delpasp.knowledge.includes import Origin, encoding_of, examples_folder, shown_path
+from delpasp.knowledge.includes import Origin, cited, encoding_of, shown_path
 from delpasp.knowledge.program import Program
 from delpasp.language import directives
 from delpasp.language.source import FilePath, Source, Span, place_of
@@ -22,6 +22,7 @@ from delpasp.limits import time_limit
 
 if TYPE_CHECKING:
     from delpasp.tables.locations import Location
+    from delpasp.tables.table import Table
 
 CriterionChoice = str | Criterion | Sequence[str | Criterion] | None
 Tables = Mapping[str, Any] | Iterable[tuple[str, Any]]
@@ -75,7 +76,8 @@ class LoadOptions(NamedTuple):
         """Options for many programs, which hold the rows themselves, and the warnings about those."""
         notices: list[Notice] = []
         with collector_paused():
-            return self._replace(facts=self._blocks(self._given({}, _refuse), _refuse, notices)), notices
+            blocks = self._blocks(self._given({}, _refuse), _refuse, notices)
+        return self._replace(facts=[(name, block) for name, block, _ in blocks]), notices
 
     def _program(
         self, main: Origin, others: Sequence[Origin], report: _Report, notices: list[Notice]
@@ -96,6 +98,7 @@ class LoadOptions(NamedTuple):
 
     def _with_tables(self, program: Program, report: _Report, notices: list[Notice]) -> tuple[Program, bool]:
         """The program with the rows of its `#table`s and of `facts`, and whether all could be read."""
+        from delpasp.knowledge.cited_rows import with_rows_as_typed
         from delpasp.tables.locations import split
 
         failures: list[DelpError] = []
@@ -110,7 +113,6 @@ class LoadOptions(NamedTuple):
             file = program.text.file_of(span)
             if isinstance(directive, directives.TableDirective) and file and file.folder:
                 folder = os.path.dirname(shown_path(file, "_"))
-                folder = folder if folder or not file.source.name.startswith("example:") else file.folder
                 if directive.name not in replaced:
                     with _reported(fail, span):
                         wanted.append(
@@ -119,8 +121,10 @@ class LoadOptions(NamedTuple):
                     continue
                 with suppress(DataError):
                     program = program.with_files([os.path.join(folder, split(directive.location, folder)[0])])
-        for name, block in self._blocks(wanted, fail, notices):
+        for name, block, location in self._blocks(wanted, fail, notices):
             program = program.with_table(name, block)
+            if location and block.table:
+                program = with_rows_as_typed(program, name, location, block.table)
         return program, not failures
 
     def _given(self, columns: Mapping[str, Sequence[directives.TableColumn]], report: _Report) -> list[_Wanted]:
@@ -143,7 +147,9 @@ class LoadOptions(NamedTuple):
         location = Location.parse(text, folder, columns, self.header)
         return location._replace(encoding=encoding_of(location.path, self.encoding))
 
-    def _blocks(self, wanted: Sequence[_Wanted], report: _Report, notices: list[Notice]) -> list[tuple[str, Block]]:
+    def _blocks(
+        self, wanted: Sequence[_Wanted], report: _Report, notices: list[Notice]
+    ) -> list[tuple[str, Block, Location | None]]:
         """Each file is read once, however many predicates it feeds."""
         from delpasp.tables.locations import Location
         from delpasp.tables.reading import python_table, read_tables
@@ -152,15 +158,14 @@ class LoadOptions(NamedTuple):
         for _, rows, span in wanted:
             if isinstance(rows, Location):
                 by_file.setdefault(os.path.realpath(rows.path), {})[rows] = span
-        tables = {}
+        tables: dict[Location, Table] = {}
         for locations in by_file.values():
             with _reported(report, next(iter(locations.values())) if len(locations) == 1 else None):
                 tables.update(zip(locations, read_tables(list(locations)), strict=True))
         for table in tables.values():
             notices += table.notices
-            if table.name.startswith(examples_folder()):
-                table.name = f"example:{table.name.removeprefix(examples_folder())}"
-        blocks = {}
+            table.name = cited(table.name)
+        blocks: dict[tuple[str, Location | int], Block] = {}
         for number, (name, rows, _) in enumerate(wanted):
             if isinstance(rows, Block):
                 blocks[name, number] = rows
@@ -169,7 +174,7 @@ class LoadOptions(NamedTuple):
                 notices += table.notices
             elif rows in tables:
                 blocks[name, rows] = block_of(name, tables[rows])
-        return [(name, block) for (name, _), block in blocks.items()]
+        return [(name, block, None if isinstance(key, int) else key) for (name, key), block in blocks.items()]
 
 
 _Report = Callable[[DelpError], None]

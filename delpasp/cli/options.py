@@ -139,17 +139,6 @@ class Loader(NamedTuple):
         return LoadOptions(self.criterion, self.facts, self.functions, not self.no_header, self.encoding)
 
 
-# OLD: use `outputs.check_output` with the files of the programs.
-def refuse_to_overwrite(option: str, target: str | None, inputs: Iterable[str | None], unless: str = "") -> None:
-    """An output may not be one of the inputs, where a table's location may end in its columns."""
-    if target in (None, "-") or os.path.realpath(target or "") == os.path.realpath(unless):
-        return
-    parts = (name.split(":") for name in inputs if name)
-    paths = {os.path.realpath(":".join(some[:end])) for some in parts for end in range(1, len(some) + 1)}
-    if os.path.realpath(target or "") in paths:
-        raise click.UsageError(f"{option} would overwrite {target}, which the command reads; choose another file")
-
-
 def warn(notices: Iterable[Notice]) -> None:
     for notice in notices:
         click.echo(str(notice), err=True)

@@ -22,8 +22,9 @@ class Addition(NamedTuple):
 _Change = tuple[Sequence[Statement], Sequence[Statement], str]
 """The statements that one change added, those that it cut first, and its note."""
 
-_MOST_PENDING = 64
-"""Changes are only listed until there are so many, or the result is read. Working them in together is much quicker."""
+_REMEMBERED = 64
+"""So many of the latest changes are listed, which is more than most sessions make. They are worked into the difference
+only when that is read or the list would lose one, since doing many together is much quicker."""
 
 
 class _Difference(NamedTuple):
@@ -61,23 +62,28 @@ class _Difference(NamedTuple):
 class Edits:
     """It never changes: `changed` gives a new one."""
 
-    __slots__ = ("_state", "_text")
+    __slots__ = ("_count", "_latest", "_settled", "_text")
 
-    def __init__(
-        self, text: ProgramText, state: tuple[_Difference, tuple[_Change, ...]] = (_Difference({}, {}, 0), ())
-    ) -> None:
-        self._text, self._state = text, state
+    def __init__(self, text: ProgramText) -> None:
+        self._text = text
+        self._count = 0
+        self._latest: tuple[_Change, ...] = ()
+        self._settled = _Difference({}, {}, 0), 0
+        """The difference after so many of the changes."""
 
     def changed(self, new: Sequence[Statement], gone: Sequence[Statement], note: str) -> Edits:
-        difference, pending = self._state
-        if len(pending) == _MOST_PENDING:
-            difference, pending = self._difference(), ()
-        return Edits(self._text, (difference, (*pending, (new, gone, note))))
+        if self._count - self._settled[1] == _REMEMBERED:
+            self._difference()
+        edits = object.__new__(Edits)
+        edits._text, edits._count, edits._settled = self._text, self._count + 1, self._settled
+        edits._latest = (*self._latest[1 - _REMEMBERED :], (new, gone, note))
+        return edits
 
     def _difference(self) -> _Difference:
-        difference, pending = self._state
-        if pending:
-            self._state = (difference := difference.after(pending, self._text)), ()
+        difference, count = self._settled
+        if count < self._count:
+            difference = difference.after(self._latest[count - self._count :], self._text)
+            self._settled = difference, self._count
         return difference
 
     @property
@@ -102,13 +108,25 @@ class Edits:
     def since(self, earlier: Edits) -> tuple[list[Statement], list[Statement]]:
         """The statements that were gained and those that were lost. A new label is neither."""
         gained, lost = [], []
-        for key in dict.fromkeys([*differing_keys(earlier.cut, self.cut), *differing_keys(earlier.added, self.added)]):
+        for key in dict.fromkeys(self._keys_changed(earlier)):
             written = self.cut.get(key) or earlier.cut.get(key)
             before, after = earlier._statement(key, written), self._statement(key, written)
             if before != after:
                 gained += [] if after is None else [after]
                 lost += [] if before is None else [before]
         return gained, lost
+
+    def _keys_changed(self, other: Edits) -> list[Hashable]:
+        """Those of the changes since the last version that the two share, if both remember it."""
+        theirs = {id(change): place for place, change in enumerate(other._latest)}
+        shared = [place for place, change in enumerate(self._latest) if id(change) in theirs]
+        if shared:
+            changes = self._latest[shared[-1] + 1 :] + other._latest[theirs[id(self._latest[shared[-1]])] + 1 :]
+        elif max(self._count, other._count) <= _REMEMBERED:
+            changes = self._latest + other._latest
+        else:
+            return [*differing_keys(other.cut, self.cut), *differing_keys(other.added, self.added)]
+        return [_key(statement) for new, gone, _ in changes for statement in (*gone, *new)]
 
     def _statement(self, key: Hashable, written: Statement | None) -> Statement | None:
         if key in self.added:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from delpasp import examples
@@ -34,20 +35,24 @@ class Origin(NamedTuple):
 
 def encoding_of(path: FilePath, encoding: str | None) -> str | None:
     """The bundled examples are in UTF-8, whatever the user's files are in."""
-    return None if encoding and examples_folder() in os.path.realpath(path) else encoding
+    return None if encoding and os.path.realpath(path).startswith(_examples_folder()) else encoding
 
 
-def examples_folder() -> str:
+@cache
+def _examples_folder() -> str:
     return os.path.join(os.path.dirname(os.path.realpath(examples.__file__)), "")
 
 
 def shown_path(file: ProgramFile, written: str) -> str:
-    """How messages name what a file names: in the way that the user named that file, if that leads to it."""
-    if file.source.name.startswith("example:") and not os.path.exists(file.source.name):
-        return f"example:{written}"
+    """The path of what a file names, starting as the user's path to that file does, if that leads to it."""
     path = os.path.join(file.folder or "", written)
     near = os.path.normpath(os.path.join(os.path.dirname(file.source.name), written))
     return near if _real(near) == _real(path) else path
+
+
+def cited(path: str) -> str:
+    """A bundled file is named as a command names it."""
+    return f"example:{path.removeprefix(_examples_folder())}" if path.startswith(_examples_folder()) else path
 
 
 class Includes:
@@ -113,7 +118,7 @@ class Includes:
                 raise DataError(printable(f"cannot include {written}: {why}"))
             self._named.add(_real(path))
             if self._is_new(path):
-                yield Origin.read(path, self._encoding, shown_path(file, written))
+                yield Origin.read(path, self._encoding, cited(shown_path(file, written)))
         except DataError as error:
             self.errors.append(DataError(error.message, place_of(span)))
 

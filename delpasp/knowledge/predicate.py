@@ -44,6 +44,8 @@ class Predicate:
     _heads: tuple[Block, ...] = ()
     """At least the heads of the ground rules, once a goal with an unknown argument has asked for them."""
     _index: ClauseIndex | None = None
+    _samples: dict[int, Clause] | None = None
+    """A ground rule for each length of head, once `abridged` has asked for them."""
 
     def _replace(self, **fields: Any) -> Predicate:
         changed = Predicate()
@@ -86,6 +88,13 @@ class Predicate:
 
     def blocks_with(self, literal: Lit) -> list[Block]:
         return [] if literal in self.retracted else [block for block in self.blocks if literal in block.rows]
+
+    def sizes(self) -> set[int]:
+        """The lengths of the heads of its clauses."""
+        sizes = {len(rule.head) for rule in self.rules()}
+        for block in self.blocks:
+            sizes.update([block.table.arity + 1] * (block.size > 0) if block.table else map(len, block.rows))
+        return sizes
 
     def rules(self) -> Iterator[Clause]:
         """Every clause that is not a ground fact."""
@@ -206,6 +215,18 @@ class Predicate:
             function=self.function and _Narrowed(self.function, sizes),
         )
 
+    def abridged(self, kept: Collection[Clause | Exemption]) -> Predicate:
+        """With these, and otherwise one ground rule for each arity and no exemption, if it has many."""
+        if len(self.ground) + len(self.exemptions) <= _FEW:
+            return self
+        if self._samples is None:
+            self._samples = {len(head): rules[0] for head, rules in self.ground.items()}
+        ground: dict[Lit, list[Clause]] = {}
+        for rule in (*self._samples.values(), *kept):
+            if isinstance(rule, Clause) and rule in self.ground.get(rule.head, ()):
+                ground.setdefault(rule.head, []).append(rule)
+        return self._replace(ground=ground, exemptions={one: None for one in kept if isinstance(one, Exemption)})
+
     def with_function(self, function: Function) -> Predicate:
         return self._replace(function=function)
 
@@ -230,7 +251,10 @@ class Predicate:
         self, ground: Mapping[Lit, list[Clause]], schematic: tuple[Clause, ...], new: list[Clause], gone: list[Clause]
     ) -> Predicate:
         strict = self._strict_rules + sum([rule.strict for rule in new]) - sum([rule.strict for rule in gone])
-        heads = self._heads
+        heads, samples = self._heads, self._samples
+        if samples is not None:
+            latest = {len(rule.head): rule for rule in new if rule in ground.get(rule.head, ())}
+            samples = None if any(rule in samples.values() for rule in gone) else latest | samples
         if heads and (fresh := {rule.head: None for rule in new if rule.head in ground}):
             heads = stacked(heads, Block(fresh))
         if gone and sum([block.size for block in heads]) > 2 * len(ground) + _FEW:
@@ -242,6 +266,7 @@ class Predicate:
             has_strict_rules=strict > 0,
             _strict_rules=strict,
             _heads=heads,
+            _samples=samples,
             _index=None if self._index is None else self._index.changed(new, gone),
         )
 

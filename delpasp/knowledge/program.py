@@ -24,7 +24,7 @@ from delpasp.language.clauses import Clause
 from delpasp.language.directives import Agreed, Exemption, Phrase, Prefer, Statement
 from delpasp.language.operators import AGGREGATES, COMPUTED, is_operation
 from delpasp.language.source import Span, place_of
-from delpasp.language.terms import Lit, Term, is_ground, opposite, subterms
+from delpasp.language.terms import Lit, Term, Var, is_ground, opposite, subterms
 from delpasp.limits import check_time
 
 Placed = tuple[Statement, Span | None]
@@ -57,15 +57,6 @@ class Program:
         if text.directives or text.labelled:
             self._apply_directives(text.directives, (), text.labelled, errors, excused)
 
-    # OLD names, which go once nothing uses them.
-    @property
-    def policy(self) -> Settings:
-        return self.settings
-
-    @property
-    def written(self) -> ProgramText:
-        return self.text
-
     @property
     def name(self) -> str:
         """The name under which clients record what they learn from it."""
@@ -96,6 +87,16 @@ class Program:
         for name in self.names():
             check_time()
             yield self.predicate(name)
+
+    def patterns(self) -> list[Lit]:
+        """An atom with only variables for each predicate that heads a clause, in order."""
+        sizes = {
+            (name.removeprefix("~"), size)
+            for name in self.names()
+            if name not in AGGREGATES
+            for size in self.predicate(name).sizes()
+        }
+        return [(name, *(Var(f"X{n}") for n in range(1, size))) for name, size in sorted(sizes)]
 
     def rules(self) -> Iterator[Clause]:
         """Every clause that is not a ground fact."""
@@ -180,7 +181,7 @@ class Program:
     def place(self, clause: Clause) -> Place | None:
         """The line or row that a ground clause comes from. What was learned in a session has none until it is saved."""
         for source in self.sources(clause):
-            if source is not clause or not clause.is_fact or clause.span:
+            if not source.is_ground_fact:
                 return place_of(source.span)
             for block in self.predicate(clause.head[0]).blocks_with(clause.head):
                 origin = block.rows[clause.head]
@@ -228,6 +229,18 @@ class Program:
         program._edited = {name: one for name, one in self._edited.items() if name not in narrowed} | narrowed
         program._narrowed = {*self._narrowed, *narrowed}
         program._outlined = dict.fromkeys([*program._ordered(self._outlined), *narrowed])
+        return program
+
+    def abridged(self, gained: Iterable[Statement]) -> Program:
+        """With only samples of each predicate's many ground rules and exemptions, and those that were just gained."""
+        kept: dict[str, list[Clause | Exemption]] = {}
+        for one in gained:
+            if isinstance(one, Clause | Exemption):
+                kept.setdefault((one.clause if isinstance(one, Exemption) else one).head[0], []).append(one)
+        names = dict.fromkeys(chain(self.text.names_with_rules(), self._edited))
+        program = self._successor()
+        program._edited = {name: self.predicate(name).abridged(kept.get(name, ())) for name in names}
+        vars(program).pop("mentioned", None)
         return program
 
     def _ordered(self, names: Iterable[str]) -> Iterable[str]:

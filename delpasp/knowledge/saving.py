@@ -11,7 +11,6 @@ from delpasp.errors import DataError
 from delpasp.knowledge import editing, lessons
 from delpasp.knowledge.edits import Addition
 from delpasp.knowledge.outputs import same_file
-from delpasp.knowledge.outputs import write_file as write_file  # OLD
 from delpasp.knowledge.program import Program
 from delpasp.knowledge.text import ProgramText
 from delpasp.language.clauses import Clause

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from delpasp.errors import Notice, ProgramError
 from delpasp.knowledge.overlay import updated
-from delpasp.knowledge.ranking import Lower, Ranking
+from delpasp.knowledge.ranking import Ranking
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import (
     DEFAULT_CRITERIA,
@@ -33,14 +33,12 @@ D = TypeVar("D", bound=Directive)
 class Settings:
     """It never changes: `changed` gives a new one, at a cost that does not grow with the labels or priorities."""
 
-    def __init__(self, *_: Any) -> None:
+    def __init__(self) -> None:
         self.labels: Mapping[str, Clause] = {}
         self._labels_of: Mapping[Clause, tuple[str, ...]] = {}
         self._by_kind: Mapping[type, Mapping[Any, Span | None]] = {}
         self.priorities: Ranking[Clause, Priority] = Ranking()
         self.trust: Ranking[str, Trust] = Ranking()
-        if _:  # OLD: Policy((), {guard: None}) is now Settings().changed((), [(guard, None)], (), []).
-            self._by_kind = {Guard: _[1]}
 
     def of_kind(self, kind: type[D]) -> Mapping[D, Span | None]:
         """The directives of one kind, in order, and where each stands."""
@@ -200,26 +198,6 @@ class Settings:
         if self.priorities.outranks and "priority" not in self.criteria:
             message = f"priorities are unused, because the criteria are {', '.join(self.criteria)}; add `priority`"
             yield Notice(message, place_of(next(iter(self.of_kind(Priority).values()))))
-
-    # OLD names, which go once nothing uses them.
-    @property
-    def ranks(self) -> Mapping[Clause, int]:
-        return self.priorities.ranks
-
-    @property
-    def outranks(self) -> Mapping[int, dict[int, Priority]]:
-        return self.priorities.outranks
-
-    def below(self, ranks: Iterable[int]) -> Lower:
-        return self.priorities.below(ranks)
-
-    @cached_property
-    def settings(self) -> dict[Any, Span | None]:
-        return {one: span for some in self._by_kind.values() for one, span in some.items()}
-
-    @property
-    def labelled(self) -> tuple[Clause, ...]:
-        return tuple(self.labels.values())
 
 
 def _where(span: Span | None) -> str:

@@ -16,7 +16,7 @@ def learned(text, **options):
     return delpasp.consult(delpasp.parse(text, **options), EXPERT, "slippery").client.to_text()
 
 
-LESSON = "\n% Learned from an expert, about slippery\nwet.\nslippery -< wet.\n\n"
+LESSON = '\n% Learned from "expert", about slippery\nwet.\nslippery -< wet.\n#agreed slippery by "expert".\n\n'
 
 
 @pytest.mark.parametrize(
@@ -103,6 +103,7 @@ def test_a_transcript_reads_back(tmp_path):
         "clauses_sent": 2,
         "clauses_added": 2,
         "clauses_withdrawn": 1,
+        "preferences_added": 0,
     }
 
 
