@@ -260,11 +260,14 @@ class Agent:
             self._add_table(name, *read_tables([where]))
 
     def _add_table(self, name: str, table: Table) -> None:
+        from delpasp.checks.like_rows import are_like_earlier_rows
+
         with self._lock:
             block = block_of(name, table)
             facts = block.rows if block.size < _FEW_ROWS else None
             program = self.program.with_table(name, block)
-            check_slips(self.program, program)
+            if not are_like_earlier_rows(self.program, program, name, block):
+                check_slips(self.program, program)
             checked(program, None if facts is None else list(map(Clause, facts)))
             if facts is None:
                 prepare(program)

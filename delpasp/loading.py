@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.agent import Agent
@@ -13,11 +12,11 @@ from delpasp.engine.dispute import Criteria, Criterion
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, expect, printable
 from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare
 from delpasp.knowledge import editing
-from delpasp.knowledge.facts import Block, block_of
-from delpasp.knowledge.includes import Origin, cited, encoding_of, shown_path
+from delpasp.knowledge.includes import Origin
 from delpasp.knowledge.program import Program
 from delpasp.language import directives
-from delpasp.language.source import FilePath, Source, Span, place_of
+from delpasp.language.source import FilePath, Source
+from delpasp.language.spelling import spell
 from delpasp.limits import time_limit
 
 if TYPE_CHECKING:
@@ -48,6 +47,8 @@ class LoadOptions(NamedTuple):
     functions: Functions = {}  # noqa: RUF012
     header: bool = True
     encoding: str | None = None
+    read: dict[Location, Table] | None = None
+    """If given, it keeps the tables that one program has read for the next."""
 
     def agent(self, main: Origin, others: Sequence[Origin] = ()) -> Agent:
         """An agent that reads each predicate and builds each index only when a query needs it."""
@@ -68,19 +69,26 @@ class LoadOptions(NamedTuple):
         notices: list[Notice] = []
         with collector_paused():
             program, _ = self._program(main, (), errors.append, notices)
-            with _reported(errors.append):
+            try:
                 errors += meaningless(program, most=MOST_CONTRADICTIONS)
+            except TimeLimitError:
+                raise
+            except DelpError as error:
+                errors.append(error)
         return Examination(program, errors, notices)
 
     def with_tables_read(self) -> tuple[LoadOptions, list[Notice]]:
-        """Options for many programs, which hold the rows themselves, and the warnings about those."""
-        notices: list[Notice] = []
+        """Options that hold the rows of `facts`, for a machine that lacks the files, and the warnings about those."""
+        from delpasp.knowledge.program_tables import TableReader
+
+        read: dict[Location, Table] = {}
+        reader = TableReader(self.header, self.encoding, read, _refuse)
         with collector_paused():
-            blocks = self._blocks(self._given({}, _refuse), _refuse, notices)
-        return self._replace(facts=[(name, block) for name, block, _ in blocks]), notices
+            reader.read_files(wanted := reader.located(self.facts))
+        return self._replace(facts=[(spell((one.name,)), one.rows) for one in wanted], read=read), reader.notices
 
     def _program(
-        self, main: Origin, others: Sequence[Origin], report: _Report, notices: list[Notice]
+        self, main: Origin, others: Sequence[Origin], report: Callable[[DelpError], None], notices: list[Notice]
     ) -> tuple[Program, Criteria]:
         program, errors = assemble(main, self.functions, others, self.encoding)
         for error in errors:
@@ -88,113 +96,21 @@ class LoadOptions(NamedTuple):
         notices += program.text.unused_drops() if program.text.files[1:] else ()
         is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
         if self.facts or program.settings.tables:
-            program, are_read = self._with_tables(program, report, notices)
-            is_whole = is_whole and are_read
+            from delpasp.knowledge.program_tables import TableReader
+
+            reader = TableReader(self.header, self.encoding, {} if self.read is None else self.read, report)
+            program = reader.with_tables(program, self.facts)
+            notices += reader.notices
+            is_whole = is_whole and not reader.has_failed
         for error in slips(program) if is_whole else ():
             report(error)
         if self.functions:
             program = program.with_files(filter(None, (getattr(one, "file", None) for one in self.functions.values())))
         return (program, None) if errors else with_criteria(program, self.criterion)
 
-    def _with_tables(self, program: Program, report: _Report, notices: list[Notice]) -> tuple[Program, bool]:
-        """The program with the rows of its `#table`s and of `facts`, and whether all could be read."""
-        from delpasp.knowledge.cited_rows import with_rows_as_typed
-        from delpasp.tables.locations import split
-
-        failures: list[DelpError] = []
-
-        def fail(error: DelpError) -> None:
-            failures.append(error)
-            report(error)
-
-        wanted = self._given({one.name: one.columns for one in program.settings.tables}, fail)
-        replaced = {name for name, _, _ in wanted}
-        for directive, span in program.text.directives:
-            file = program.text.file_of(span)
-            if isinstance(directive, directives.TableDirective) and file and file.folder:
-                folder = os.path.dirname(shown_path(file, "_"))
-                if directive.name not in replaced:
-                    with _reported(fail, span):
-                        wanted.append(
-                            (directive.name, self._location(directive.location, folder, directive.columns), span)
-                        )
-                    continue
-                with suppress(DataError):
-                    program = program.with_files([os.path.join(folder, split(directive.location, folder)[0])])
-        for name, block, location in self._blocks(wanted, fail, notices):
-            program = program.with_table(name, block)
-            if location and block.table:
-                program = with_rows_as_typed(program, name, location, block.table)
-        return program, not failures
-
-    def _given(self, columns: Mapping[str, Sequence[directives.TableColumn]], report: _Report) -> list[_Wanted]:
-        """A file that picks no columns, and stands in for a `#table`, takes the columns of that."""
-        from delpasp.tables.reading import predicate_name
-
-        wanted: list[_Wanted] = []
-        for predicate, rows in self.facts:
-            with _reported(report):
-                name = predicate_name(predicate)
-                if isinstance(rows, str | os.PathLike):
-                    rows = self._location(os.fspath(rows))
-                    rows = rows if rows.columns else rows._replace(columns=tuple(columns.get(name, ())))
-                wanted.append((name, rows, None))
-        return wanted
-
-    def _location(self, text: str, folder: str = "", columns: Sequence[directives.TableColumn] = ()) -> Location:
-        from delpasp.tables.locations import Location
-
-        location = Location.parse(text, folder, columns, self.header)
-        return location._replace(encoding=encoding_of(location.path, self.encoding))
-
-    def _blocks(
-        self, wanted: Sequence[_Wanted], report: _Report, notices: list[Notice]
-    ) -> list[tuple[str, Block, Location | None]]:
-        """Each file is read once, however many predicates it feeds."""
-        from delpasp.tables.locations import Location
-        from delpasp.tables.reading import python_table, read_tables
-
-        by_file: dict[str, dict[Location, Span | None]] = {}
-        for _, rows, span in wanted:
-            if isinstance(rows, Location):
-                by_file.setdefault(os.path.realpath(rows.path), {})[rows] = span
-        tables: dict[Location, Table] = {}
-        for locations in by_file.values():
-            with _reported(report, next(iter(locations.values())) if len(locations) == 1 else None):
-                tables.update(zip(locations, read_tables(list(locations)), strict=True))
-        for table in tables.values():
-            notices += table.notices
-            table.name = cited(table.name)
-        blocks: dict[tuple[str, Location | int], Block] = {}
-        for number, (name, rows, _) in enumerate(wanted):
-            if isinstance(rows, Block):
-                blocks[name, number] = rows
-            elif not isinstance(rows, Location):
-                blocks[name, number] = block_of(name, table := python_table(name, rows))
-                notices += table.notices
-            elif rows in tables:
-                blocks[name, rows] = block_of(name, tables[rows])
-        return [(name, block, None if isinstance(key, int) else key) for (name, key), block in blocks.items()]
-
-
-_Report = Callable[[DelpError], None]
-_Wanted = tuple[str, Any, Span | None]
-"""A signed name, a `Location` or rows, and the `#table` that asks for them."""
-
 
 def _refuse(error: DelpError) -> None:
     raise error
-
-
-@contextmanager
-def _reported(report: _Report, span: Span | None = None) -> Iterator[None]:
-    """An error that has no place of its own is given that of the span."""
-    try:
-        yield
-    except TimeLimitError:
-        raise
-    except DelpError as error:
-        report(error if error.place or not span else type(error)(error.message, place_of(span)))
 
 
 def with_criteria(program: Program, choice: CriterionChoice) -> tuple[Program, Criteria]:

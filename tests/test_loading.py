@@ -246,3 +246,13 @@ def test_a_wrong_type_is_told_what_was_expected(write, misuse):
     write(p_delp="a.")
     with pytest.raises(delpasp.ProgramError, match=r"^expected "):
         misuse()
+
+
+def test_a_table_that_programs_share_takes_the_columns_of_each(write):
+    other = '#table age(years, name) from "gone.csv".\nadult(P) -< age(A, P), A >= 50.\n'
+    write(all__a_delp=POLICY, all__b_delp=other, new_csv="town,years,name\nx,40,bo\n")
+    printed = command("query", "all", "adult(bo)", "--facts", "age=new.csv").stdout
+    assert printed == "all/a.delp: adult(bo): YES\nall/b.delp: adult(bo): UNDECIDED\n"
+    assert (
+        "bo,yes,undecided" in command("diff", "all/a.delp", "all/b.delp", "adult(P)", "--facts", "age=new.csv").stdout
+    )

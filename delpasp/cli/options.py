@@ -97,6 +97,7 @@ class Loader(NamedTuple):
     no_header: bool
     encoding: str | None
     functions: Functions = {}  # noqa: RUF012
+    read: dict[Any, Any] | None = None
 
     def origin(self, path: str) -> Origin:
         """A file, a bundled example, or for `-` standard input."""
@@ -126,17 +127,21 @@ class Loader(NamedTuple):
         """For another agent, such as the expert."""
         return self._replace(facts=facts)
 
+    def sharing_tables(self) -> Loader:
+        """For a few programs, which then read a table that they share only once."""
+        return self._replace(read={})
+
     def with_tables_read(self) -> Loader:
-        """For many programs, or another machine. The warnings about the tables are printed now."""
+        """For many programs, which may go to another machine. The warnings about the tables are printed now."""
         if not self.facts:
             return self
         options, notices = self._options.with_tables_read()
         warn(notices)
-        return self._replace(facts=options.facts)
+        return self._replace(facts=options.facts, read=options.read)
 
     @property
     def _options(self) -> LoadOptions:
-        return LoadOptions(self.criterion, self.facts, self.functions, not self.no_header, self.encoding)
+        return LoadOptions(self.criterion, self.facts, self.functions, not self.no_header, self.encoding, self.read)
 
 
 def warn(notices: Iterable[Notice]) -> None:
