@@ -16,7 +16,7 @@ from delpasp.errors import Place, printable
 from delpasp.knowledge.program import Program
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Clause
-from delpasp.language.operators import AGGREGATES, BUILT_INS, EQUAL
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL
 from delpasp.language.terms import Lit, Local, Term, Var
 from delpasp.limits import check_time
 
@@ -71,16 +71,20 @@ class Scope(NamedTuple):
 
 
 def scopes_of(rule: Clause) -> Iterator[Scope]:
+    """The rule's own comes first."""
+    if COMPUTED.isdisjoint([literal[0] for literal in rule.body]):
+        yield Scope(rule, rule.body, rule.assumed, ())
+        return
     aggregates = [Aggregate.of(literal) for literal in rule.body if literal[0] in AGGREGATES]
     parts = [(rule.body, rule.assumed, None), *((one.conditions, one.absent, one) for one in aggregates)]
     for body, absent, aggregate in parts:
-        needed = [literal for literal in body if literal[0] not in BUILT_INS and literal[0] not in AGGREGATES]
+        needed = [literal for literal in body if literal[0] not in COMPUTED]
         tests = [literal for literal in (*body, *absent) if literal[0] in BUILT_INS]
         yield Scope(rule, needed, [literal for literal in absent if literal[0] not in BUILT_INS], tests, aggregate)
 
 
 class Inventory:
-    """Each part is worked out when it is first needed, at a cost that does not grow with the tables."""
+    """Each part is worked out when it is first needed, at a cost that does not grow with the tables' rows."""
 
     def __init__(self, program: Program) -> None:
         self.program = program

@@ -33,9 +33,10 @@ _PLURALS = {"number": "numbers", "date": "dates", "time": "times", "boolean": "t
 
 
 def mismatches(inventory: Inventory) -> Iterator[DataError]:
-    named = {term for rule in inventory.rules for term in subterms(rule.literals) if type(term) is str}
+    scopes = [scope for scope in inventory.scopes if scope.aggregate or any(one[1:] for one in scope.conditions)]
+    named = {term for scope in scopes for term in subterms(scope.rule.literals) if type(term) is str}
     problems: dict[str, Span | None] = {}
-    for scope in inventory.scopes:
+    for scope in scopes:
         check_time()
         found = (*_constants(inventory, scope, named), *_joins(inventory, scope), *_orders(inventory, scope))
         for problem in (*found, *equal_rows(inventory, scope)):

@@ -16,6 +16,7 @@ from delpasp.checks.uncomputed import uncomputed
 from delpasp.checks.variables import lone_variables, merging_sums, tested_assumptions
 from delpasp.errors import Notice
 from delpasp.knowledge.program import Program
+from delpasp.language.operators import COMPUTED
 from delpasp.limits import check_time
 
 
@@ -27,6 +28,8 @@ def warnings(program: Program, is_whole: bool = True) -> list[Notice]:
     inventory = Inventory(program)
     found = [*mixed_arities(inventory), *program.settings.unused_priorities(), *dead_rules(inventory, is_whole)]
     for rule in inventory.rules:
+        if rule.is_ground and not rule.assumed and COMPUTED.isdisjoint([literal[0] for literal in rule.body]):
+            continue  # It has no variable, not even a local one.
         check_time()
         found += *lone_variables(rule), *merging_sums(rule), *tested_assumptions(rule)
     if is_whole:

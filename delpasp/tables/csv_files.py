@@ -28,21 +28,18 @@ _WINDOW = 8
 
 def read_csv(path: str, request: Request, encoding: str | None) -> Sheet:
     data = _utf8(path, encoding)
-    if declared := re.match(rb'"?sep=([!#-~\t ])"?[ \t,;]*(?=[\r\n])', data):
+    if declared := re.match(rb'"?sep=([!#-~\t ])"?[ \t,;]*(?:\r\n?|\n)', data):
         data = data[declared.end() :]
     separator = declared[1].decode() if declared else _separator(path, data)
     limit = csv.field_size_limit(2**31 - 1)
     try:
-        lines = _lines(data)
-        above: list[str] = []
-        top = list(islice(_rows(path, lines, separator), TOP))
-        layout = find_layout(top, request)
+        layout = find_layout(list(islice(_rows(path, data, separator), TOP)), request)
         if not layout.positions:
             return Sheet(path, [], {}, range(0))
         # The header stays in the text as a first row, which shows Polars how many cells each row has.
-        kept = (above.append(line) or line for line in _lines(data))  # type: ignore[func-returns-value]
-        list(islice(_rows(path, kept, separator), max(0, layout.start - 1)))
-        body = data[len("".join(above).encode()) :]
+        title = csv.reader(_lines(data), delimiter=separator, skipinitialspace=True)
+        list(islice(title, max(0, layout.start - 1)))
+        body = data[len("".join(islice(_lines(data), title.line_num)).encode()) :]
         body += b"" if body.endswith(b"\n") else b"\n"
         if not _is_even(body, separator, len(layout.headers)):
             body = _evened(path, body, separator, layout)
@@ -71,9 +68,9 @@ def _lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
-def _rows(path: str, lines: Iterator[str], separator: str, done: int = 0) -> Iterator[list[str]]:
+def _rows(path: str, data: bytes, separator: str, done: int = 0) -> Iterator[list[str]]:
     try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+        for row in csv.reader(_lines(data), delimiter=separator, skipinitialspace=True, strict=True):
             done += 1
             yield row
     except csv.Error as error:
@@ -85,11 +82,8 @@ def _separator(path: str, data: bytes) -> str:
     """What the sniffer finds in the first lines, or in later ones if a title confuses it."""
     start = re.sub(r'"[^"]*"|\'', "_", "".join(islice(_lines(data), TOP))).replace('"', "_")
     lines = [line for line in re.split(r"[\r\n]", start) if line.strip()] or [""]
-    if (
-        set(_SEPARATORS).isdisjoint(lines[0])
-        and all(re.fullmatch(r"-?[0-9.]+(,[0-9]+)?", line) for line in lines[1:])
-        and lines[1:]
-    ):
+    are_amounts = all(re.fullmatch(r"-?[0-9.]+(,[0-9]+)?", line) for line in lines[1:])
+    if are_amounts and lines[1:] and set(_SEPARATORS).isdisjoint(lines[0]):
         return "\t"  # One column with decimal commas
     # A bar is common inside the cells of a single column, so it counts only if the first line has one.
     candidates = [one for one in _SEPARATORS if one in (lines[0] if one == "|" else start)]
@@ -98,9 +92,7 @@ def _separator(path: str, data: bytes) -> str:
         for candidate in (one for one in candidates if one in lines[skipped]):
             with suppress(csv.Error):
                 found.append(csv.Sniffer().sniff("\n".join(lines[skipped : skipped + _WINDOW]), candidate).delimiter)
-        if found[:2] == [";", ","] and not any(
-            re.search(r"(?<![0-9]),|,(?![0-9])", line) for line in lines[skipped + 1 :]
-        ):
+        if found[:2] == [";", ","] and not re.search(r"(?<![0-9]),|,(?![0-9])", "\n".join(lines[skipped + 1 :])):
             return ";"  # Every comma is a decimal comma.
         if len(found) > 1 and found[0] != "\t":
             advice = f"start the file with a line sep={found[0]}"
@@ -132,7 +124,7 @@ def _evened(path: str, body: bytes, separator: str, layout: Layout) -> bytes:
     text, width, done = io.StringIO(), len(layout.headers), max(0, layout.start - 1)
     writer = csv.writer(text, delimiter=separator)
     may_be_note = False
-    for number, row in enumerate(_rows(path, _lines(body), separator, done), done + 1):
+    for number, row in enumerate(_rows(path, body, separator, done), done + 1):
         may_be_note = not "".join(row).strip() or (may_be_note and is_note(row))
         if len(row) != width:
             if "".join(row[width:]).strip() or (any(layout.headers[len(row) :]) and not may_be_note):

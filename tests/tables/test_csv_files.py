@@ -165,6 +165,10 @@ def test_a_blank_row_in_the_data_starts_no_new_table(load):
     assert len(rows_of(load("full name,amount\nann,1\n\nbo,unknown\ncy,3\n"))) == 3
 
 
+def test_a_line_that_names_the_separator_is_no_row(load):
+    assert load("sep=^\r\nname^n\r\nann^1\r\n").program.place(delpasp.Clause(("owns", "ann", 1))).line == 2
+
+
 def test_a_firm_may_be_called_total(load):
     assert ("Total", 7) in rows_of(load("firm,size\nShell,1\nEni,2\nTotal,7\n"))
 
