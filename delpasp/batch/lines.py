@@ -2,15 +2,15 @@
 
 >>> from delpasp.language.reader import read_query
 >>> literal, pattern = read_query("owes(jon, 12.50)"), read_query("owes(jon, Sum)")
->>> print(Style(as_json=False).answer(literal, pattern, "yes", 0).text, end="")
+>>> print(Style(as_json=False).answers([(literal, "yes")], pattern, 0), end="")
 owes(jon, 12.5): YES
->>> print(Style(as_json=True).answer(literal, pattern, "yes", 0).text, end="")
+>>> print(Style(as_json=True).answers([(literal, "yes")], pattern, 0), end="")
 {"query": "owes(jon, 12.5)", "answer": "yes", "bindings": {"Sum": 12.5}, "seconds": 0.0}
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from delpasp.errors import DelpError, LimitError, Notice, TimeLimitError, printable
@@ -24,6 +24,8 @@ class Printout(NamedTuple):
     text: str = ""
     queries: int = 0
     problem: DelpError | Notice | None = None
+    last: Lit | None = None
+    """The literal of the last answer in the text."""
 
 
 class Style(NamedTuple):
@@ -33,10 +35,11 @@ class Style(NamedTuple):
     paint: Callable[[str], str] = str
     program: str | None = None
 
-    def answer(self, literal: Lit, pattern: Lit | None, answer: str, seconds: float) -> Printout:
+    def answers(self, results: Sequence[tuple[Lit, str]], pattern: Lit | None, seconds: float) -> str:
+        """A line for each literal and its answer. If a query listed them, that is the `pattern`."""
         if self.as_json:
-            return Printout(self._json(literal, pattern, f'"{answer}"', seconds), 1)
-        return Printout(self._text(literal, answer), 1)
+            return self._json([(literal, f'"{answer}"') for literal, answer in results], pattern, seconds)
+        return self._text(results)
 
     def failure(self, literal: Lit | None, pattern: Lit | None, error: DelpError, seconds: float = 0) -> Printout:
         """Without a literal, it is the failure of a whole program or of `--all`."""
@@ -45,18 +48,19 @@ class Style(NamedTuple):
             from json import dumps
 
             details = f', "error": "{kind or "invalid"}", "message": {dumps(str(error))}'
-            return Printout(self._json(literal, pattern, "null", seconds, details), 1, error)
-        return Printout(self._text(literal, kind or "error") if literal else "", 1, error)
+            return Printout(self._json([(literal or (), "null")], pattern, seconds, details), 1, error)
+        return Printout(self._text([(literal, kind or "error")]) if literal else "", 1, error)
 
-    def _text(self, literal: Lit, word: str) -> str:
-        line = f"{spell(literal)}: {self.paint(word.upper())}\n"
-        return f"{printable(self.program)}: {line}" if self.program else line
+    def _text(self, results: Sequence[tuple[Lit, str]]) -> str:
+        start, paint = f"{printable(self.program)}: " if self.program else "", self.paint
+        return "".join([f"{start}{spell(literal)}: {paint(word.upper())}\n" for literal, word in results])
 
-    def _json(self, literal: Lit | None, pattern: Lit | None, answer: str, seconds: float, details: str = "") -> str:
-        from delpasp.batch.json_terms import bindings_json, quoted
+    def _json(self, results: Sequence[tuple[Lit, str]], pattern: Lit | None, seconds: float, more: str = "") -> str:
+        from delpasp.batch.json_terms import bindings_writer, quoted
 
-        program = f'"program": {quoted(self.program)}, ' if self.program else ""
-        query = quoted(spell(literal)) if literal else "null"
-        bindings = bindings_json(pattern, literal) if pattern and literal else "{}"
-        timed = f'"seconds": {round(float(seconds), 6)}'
-        return f'{{{program}"query": {query}, "answer": {answer}, "bindings": {bindings}, {timed}{details}}}\n'
+        start = f'{{"program": {quoted(self.program)}, "query": ' if self.program else '{"query": '
+        bindings, end = bindings_writer(pattern or ()), f'"seconds": {round(float(seconds), 6)}{more}}}\n'
+        return "".join(
+            f'{start}{quoted(spell(one)) if one else "null"}, "answer": {answer}, "bindings": {bindings(one)}, {end}'
+            for one, answer in results
+        )

@@ -1,5 +1,8 @@
+"""`delpasp serve`: an expert, or a policy, over HTTP."""
+
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import click
@@ -10,22 +13,34 @@ from delpasp.errors import Notice, printable
 from delpasp.extras import needing
 from delpasp.http.access import TOKEN, is_loopback, read_token
 from delpasp.http.versions import KEY, is_portable, version_of
+from delpasp.knowledge.secrets import describe
+
+
+def _signatures(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[tuple[str, int], ...]:
+    found = [re.fullmatch(r"~?(.+)/([0-9]{1,3})", one) for one in ",".join(values).replace(",", " ").split()]
+    if not all(found) or (values and not found):
+        raise click.BadParameter("write it as NAME/ARITY, such as pay/1 for pay(C)")
+    return tuple((one[1], int(one[2])) for one in found if one)
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("expert")
+@click.option(
+    "--decide", multiple=True, metavar="NAME/N,...", callback=_signatures, help="Also decide cases of these predicates."
+)
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help=f"Any but a loopback address needs {TOKEN}.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 picks a free one.")
 @click.option("--workers", type=click.IntRange(1, 256), default=1, metavar="N", help="Reason in so many processes.")
 @strategy_option
 @click.option("--known", metavar="FILE", help="What the expert believes that its clients know, for `informed`.")
-@click.option("--timeout", type=SECONDS, default=10, metavar="SECONDS", help="The time limit for each question.")
-@click.option("--max-request", type=click.IntRange(1), default=4 << 20, metavar="BYTES", help="The largest question.")
+@click.option("--timeout", type=SECONDS, default=10, metavar="SECONDS", help="The time limit for each request.")
+@click.option("--max-request", type=click.IntRange(1), default=4 << 20, metavar="BYTES", help="The largest request.")
 @click.option("--tls-cert", metavar="FILE", help="Serve HTTPS with this certificate chain, in PEM format.")
 @click.option("--tls-key", metavar="FILE", help="The certificate's private key, if it is in a file of its own.")
 @program_options
 def serve(
     expert: str,
+    decide: tuple[tuple[str, int], ...],
     host: str,
     port: int,
     workers: int,
@@ -38,6 +53,8 @@ def serve(
     **options: Any,
 ) -> None:
     """Answer the questions of sessions over HTTP, as the program EXPERT.
+
+    With --decide, other services can POST a query and a case's facts to /v1/decisions.
 
     If DELPASP_TOKEN is set, clients need the same token. --strategy applies to those that name none.
     """
@@ -54,6 +71,7 @@ def serve(
     with needing("serve", "serving"):
         from delpasp.http import server
         from delpasp.http.app import application
+        from delpasp.http.decisions import check_decidable
         from delpasp.http.service import Offer
 
     if tls_cert:
@@ -62,10 +80,13 @@ def serve(
         warn([Notice("without --tls-cert, or a proxy that adds TLS, the token and every message travel in the clear")])
     loader = Loader(**options)
     with server.listen(host, port) as listener:
-        description = loader.with_facts().agent(known).to_text(tables=True) if known else None
+        description = loader.with_facts().agent(known) if known else None
         agent = loader.agent(expert)
+        warn(check_decidable(agent.program, decide))
+        for line in describe(agent.program):
+            click.echo(line, err=True)
         if not is_portable(agent):
             warn([Notice(f"the program has #private clauses, so its version is new at each start unless {KEY} is set")])
-        offer = Offer(agent, version_of(agent), timeout, strategy, description, ())
+        offer = Offer(agent, version_of(agent), timeout, strategy, description, decide)
         app = application(offer, workers, max_request, token)
         server.run(app, listener, tls_cert, tls_key, lambda url: click.echo(f"Serving on {url}"))

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Request, Response
+from pydantic import TypeAdapter
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -52,21 +53,29 @@ def application(offer: Offer, workers: int, max_bytes: int, token: str | None) -
         redirect_slashes=False,
     )
     app.add_middleware(_Gate, token=token)
-    schema = wire.QUESTION.json_schema(ref_template="#/components/schemas/{model}")
-    definitions = schema.pop("$defs")
-    described: dict[str, Any] = {"requestBody": {"required": True, "content": {wire.JSON: {"schema": schema}}}}
-    if token:
-        described["security"] = [{"token": []}]
+    definitions: dict[str, Any] = {}
 
-    @app.post(
-        wire.QUESTIONS,
-        response_model=wire.Success,
-        responses={"4XX": {"model": wire.Failure}, "5XX": {"model": wire.Failure}},
-        openapi_extra=described,
-    )
+    def described(takes: TypeAdapter[Any], gives: type) -> dict[str, Any]:
+        """FastAPI is told of the body only for the description, as a worker parses it."""
+        schema = takes.json_schema(ref_template="#/components/schemas/{model}")
+        definitions.update(schema.pop("$defs", {}))
+        extra: dict[str, Any] = {"requestBody": {"required": True, "content": {wire.JSON: {"schema": schema}}}}
+        if token:
+            extra["security"] = [{"token": []}]
+        failures = {"4XX": {"model": wire.Failure}, "5XX": {"model": wire.Failure}}
+        return {"response_model": gives, "responses": failures, "openapi_extra": extra}
+
+    @app.post(wire.QUESTIONS, **described(wire.QUESTION, wire.Success))
     async def ask(request: Request) -> Response:
         """Answer one question of a session. The server keeps nothing from one question to the next."""
         return await respond(wire.QUESTIONS, request)
+
+    if offer.decided:
+
+        @app.post(wire.DECISIONS, **described(TypeAdapter(wire.DecisionRequest), wire.DecisionResponse))
+        async def decide(request: Request) -> Response:
+            """Decide a case, from the policy and the facts of this request. The server keeps none of them."""
+            return await respond(wire.DECISIONS, request)
 
     @app.get(HEALTH)
     async def health() -> dict[str, str]:
@@ -76,7 +85,9 @@ def application(offer: Offer, workers: int, max_bytes: int, token: str | None) -
     @app.exception_handler(HTTPException)
     async def misdirected(_: Request, error: HTTPException) -> Response:
         fault = Fault.METHOD if error.status_code == 405 else Fault.NOT_FOUND
-        return _response(wire.failure(fault, f"this server takes questions by POST at {wire.QUESTIONS}"), error.headers)
+        decisions = f"cases at {wire.DECISIONS}" if offer.decided else "no cases, as it was started without --decide"
+        message = f"this server takes questions by POST at {wire.QUESTIONS}, and {decisions}"
+        return _response(wire.failure(fault, message), error.headers)
 
     components = app.openapi()["components"]
     components["schemas"] |= definitions
@@ -91,7 +102,7 @@ def _response(packet: Packet, headers: Mapping[str, str] | None = None) -> Respo
 async def _read(request: Request, max_bytes: int, seconds: float) -> bytes | Packet:
     """The body, unparsed: parsing takes time, so it is left to a worker."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != wire.JSON:
-        return wire.failure(Fault.MEDIA_TYPE, f"send the question with Content-Type: {wire.JSON}")
+        return wire.failure(Fault.MEDIA_TYPE, f"send the request with Content-Type: {wire.JSON}")
     body = bytearray()
     try:
         async with asyncio.timeout(seconds + 1):
@@ -99,10 +110,10 @@ async def _read(request: Request, max_bytes: int, seconds: float) -> bytes | Pac
                 body += chunk
                 if len(body) > max_bytes:
                     return wire.failure(
-                        Fault.TOO_LARGE, f"the question is over the expert's limit of {max_bytes:,} bytes"
+                        Fault.TOO_LARGE, f"the request is over the expert's limit of {max_bytes:,} bytes"
                     )
     except (TimeoutError, ClientDisconnect):
-        return wire.failure(Fault.TOO_SLOW, "the question did not arrive in time")
+        return wire.failure(Fault.TOO_SLOW, "the request did not arrive in time")
     return bytes(body)
 
 

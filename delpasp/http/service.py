@@ -12,9 +12,11 @@ from delpasp.engine.warmup import warm_up
 from delpasp.errors import LimitError, ProgramError, TimeLimitError
 from delpasp.grounding.assembly import collector_paused, prepare
 from delpasp.http import wire
+from delpasp.http.decisions import Decider, read_request
 from delpasp.http.wire import Fault, Packet
 from delpasp.limits import time_limit
 from delpasp.session.expert import Expert, QuestionError, named_strategy
+from delpasp.session.expert.informed import Informed
 
 
 class Offer(NamedTuple):
@@ -26,7 +28,7 @@ class Offer(NamedTuple):
     seconds: float
     """The time limit for each request."""
     strategy: str
-    known: str | None
+    known: Agent | None
     """These two apply to the clients that name no strategy."""
     decided: tuple[tuple[str, int], ...]
     """The name and arity of each predicate whose cases may be decided."""
@@ -48,7 +50,9 @@ class Service:
             list(offer.agent.program.predicates())
             prepare(offer.agent.program)
             warm_up(offer.agent.program)
-        self._expert = Expert(offer.agent, named_strategy(offer.strategy, offer.known), discreet=True)
+        strategy = Informed(offer.known) if offer.known else named_strategy(offer.strategy)
+        self._expert = Expert(offer.agent, strategy, discreet=True)
+        self._decider = Decider(offer.agent.program, offer.decided) if offer.decided else None
 
     def respond(self, request: tuple[str, bytes]) -> tuple[Packet, bool]:
         """The response to a path and a body, and whether this process is fit for more.
@@ -59,7 +63,7 @@ class Service:
         offer = self._offer
         try:
             with time_limit(offer.seconds):
-                return self._answer(body), True
+                return self._decide(body) if path == wire.DECISIONS else self._answer(body), True
         except ProgramError as error:
             fault = Fault.QUESTION if isinstance(error, QuestionError) else Fault.PROGRAM
             return wire.failure(fault, error.message, offer.knowledge), True
@@ -72,6 +76,17 @@ class Service:
         except Exception:
             logging.getLogger(__name__).exception("a request could not be answered")
             return offer.broken(), False
+
+    def _decide(self, body: bytes) -> Packet:
+        assert self._decider
+        try:
+            request = read_request(body)
+        except ValueError as error:
+            return wire.failure(Fault.MALFORMED, f"the request is not a case to decide: {error}")
+        knowledge, results = self._offer.knowledge, self._decider.decide(request)
+        if results is None:
+            return wire.failure(Fault.WITHHELD, "that cannot be decided without revealing something private", knowledge)
+        return Packet(200, f'{{"knowledge": "{knowledge}", "results": [{", ".join(results)}]}}'.encode())
 
     def _answer(self, body: bytes) -> Packet:
         try:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from delpasp.errors import printable
 from delpasp.session.messages import Question, Reply
@@ -25,6 +25,7 @@ class Fault(StrEnum):
     MALFORMED = "malformed"
     UNAUTHORIZED = "unauthorized"
     FORBIDDEN = "forbidden"
+    WITHHELD = "withheld"
     NOT_FOUND = "not-found"
     METHOD = "method"
     TOO_SLOW = "too-slow"
@@ -42,6 +43,7 @@ STATUS = {
     Fault.MALFORMED: 400,
     Fault.UNAUTHORIZED: 401,
     Fault.FORBIDDEN: 403,
+    Fault.WITHHELD: 403,
     Fault.NOT_FOUND: 404,
     Fault.METHOD: 405,
     Fault.TOO_SLOW: 408,
@@ -73,6 +75,36 @@ class Failure:
     message: str
     knowledge: str | None = None
     revision: int = 1
+
+
+class DecisionRequest(BaseModel):
+    """A query, which may have variables, and for each predicate the rows that hold for this request alone."""
+
+    # A misspelt `facts` that was ignored would give a decision on no facts.
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    query: str
+    facts: dict[str, list[Any]] = {}
+    explain: bool = False
+
+
+@dataclass(frozen=True)
+class DecidedCase:
+    """One instance of the query. A secret predicate has neither a reason nor an explanation."""
+
+    query: str
+    answer: Literal["yes", "no", "undecided", "unknown", "error"]
+    bindings: dict[str, Any]
+    reason: str | None
+    explanation: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class DecisionResponse:
+    """The results, and the opaque version of the knowledge that they came from."""
+
+    knowledge: str
+    results: list[DecidedCase]
 
 
 QUESTION: TypeAdapter[Question] = TypeAdapter(Annotated[Question, Field(discriminator="kind")])

@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from delpasp.batch import process_pool
 from delpasp.cli import main
 from delpasp.examples import path_of
 
@@ -46,6 +47,11 @@ def is_running(process):
     return False
 
 
+def lack_fork():
+    """A prelude after which workers are spawned, as they are on macOS and Windows."""
+    process_pool.may_fork = lambda: False
+
+
 def _become(arguments, environment, folder, prelude):
     os.setsid()
     os.environ.clear()
@@ -60,6 +66,7 @@ def _become(arguments, environment, folder, prelude):
 
 class Command:
     def __init__(self, arguments, environment, folder, prelude):
+        self.arguments = arguments
         self._out, self._err = Path(folder, "out"), Path(folder, "err")
         self._out.touch()
         self._err.touch()
@@ -140,6 +147,10 @@ def ask(server, query=QUERY, headers=None, **topic):
     """The response to the first question of a session."""
     question = {"kind": "query", "topic": {"query": query, **topic}}
     return request("POST", f"{server.url}/v1/questions", json=question, headers=headers)
+
+
+def decide(server, query, **fields):
+    return request("POST", f"{server.url}/v1/decisions", json={"query": query, **fields})
 
 
 def busy_worker(server):
