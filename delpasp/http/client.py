@@ -16,7 +16,7 @@ from delpasp.extras import needing
 from delpasp.http.access import TOKEN, read_token
 from delpasp.limits import check_time, time_left, time_limit
 from delpasp.session.expert import QuestionError
-from delpasp.session.messages import Question, Reply
+from delpasp.session.messages import Query, Question, Reply
 from delpasp.watchdog import watched
 
 with needing("serve", "a remote expert"):
@@ -32,11 +32,11 @@ PATIENCE = 60.0
 PAUSES = (0.1, 0.3, 0.9)
 """The seconds before each retry. Asking again is safe, because the expert keeps no state."""
 MAX_QUESTIONS = 20_000
-"""An expert could keep a session going for ever, by raising a new objection with each reply."""
+"""An expert could keep the dispute about one justification going for ever, with a new objection in each reply."""
 MAX_REPEATS = 4
-"""How often a session may need to ask the very same question."""
+"""How often such a dispute may need to ask the very same question."""
 MAX_RECEIVED = 64 << 20
-"""How many bytes the replies of one session may hold in all."""
+"""How many bytes one reply may hold."""
 
 _CONNECTING = 10.0
 _UNAVAILABLE = (502, 503, 504)
@@ -48,9 +48,9 @@ _AS_IF_LOCAL: dict[Fault, type[DelpError]] = {
     Fault.TIME_LIMIT: TimeLimitError,
 }
 _SINCE_REVISION_2 = {
-    "goal-question": "asking for personal facts; give them with --context instead",
+    "goals-question": "asking for personal facts; give them with --context instead",
     "rules-question": "teaching rules; leave out --learn",
-    "survey": "answering many literals at once; consult it about one ground literal at a time",
+    "answers-question": "answering many literals at once; consult it about one ground literal at a time",
 }
 """The kinds of question that the first revision lacks: what each is for, and what to do without it."""
 
@@ -65,7 +65,7 @@ class RemoteExpert:
         self._token = read_token()
         self._knowledge: str | None = None
         self._asked: Counter[int] = Counter()
-        self._questions = self._received = 0
+        self._questions = 0
         self._headers = {"Content-Type": wire.JSON, "Accept": wire.JSON, "Accept-Encoding": "identity"}
         if self._token:
             self._headers["Authorization"] = f"Bearer {self._token}"
@@ -83,7 +83,7 @@ class RemoteExpert:
             body = wire.QUESTION.dump_json(question)
         except ValueError:
             raise QuestionError("the question holds text that is not valid Unicode") from None
-        self._count(body)
+        self._count(question, body)
         status, content = self._exchange(body)
         if status != 200:
             raise self._error(question, status, content)
@@ -97,7 +97,10 @@ class RemoteExpert:
             raise ExpertError(f"{self._name} sent a reply that is not valid: it holds control characters")
         return success.reply
 
-    def _count(self, body: bytes) -> None:
+    def _count(self, question: Question, body: bytes) -> None:
+        """A query opens a new dispute, and the session itself bounds how many of those there are."""
+        if isinstance(question, Query):
+            self._asked, self._questions = Counter(), 0
         self._questions += 1
         self._asked[hash(body)] += 1
         if self._asked[hash(body)] > MAX_REPEATS:
@@ -115,7 +118,7 @@ class RemoteExpert:
         if revision > 1:
             return
         needed = _SINCE_REVISION_2.get(question.kind)
-        if not needed and question.kind != "query" and getattr(question.topic, "names_unknown", False):
+        if not needed and question.kind != "query" and question.topic.names_unknown:
             needed = "naming the facts that it lacks; for the paper's protocol, use --unknown-facts overrule"
         if needed:
             raise ExpertError(f"{self._name} runs an older release of delpasp, which has no way of {needed}")
@@ -152,13 +155,12 @@ class RemoteExpert:
         """The body is read raw, so that nothing can unpack to a larger size."""
         timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECTING))
         with self._http.stream("POST", self._url, headers=self._headers, content=body, timeout=timeout) as response:
-            chunks = []
+            content = bytearray()
             for chunk in response.iter_raw():
-                chunks.append(chunk)
-                self._received += len(chunk)
-                if self._received > MAX_RECEIVED:
+                content += chunk
+                if len(content) > MAX_RECEIVED:
                     raise ExpertError(f"{self._name} has sent more than {MAX_RECEIVED:,} bytes, which is the limit")
-            return Packet(response.status_code, b"".join(chunks))
+            return Packet(response.status_code, bytes(content))
 
     def _refuse_redirect(self, response: httpx.Response) -> None:
         if response.is_redirect:

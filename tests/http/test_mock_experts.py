@@ -5,6 +5,7 @@ import json
 import threading
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, repeat
 
@@ -131,6 +132,22 @@ def test_an_expert_that_raises_a_new_objection_with_each_answer(monkeypatch):
     with mock(respond) as (url, seen), pytest.raises(delpasp.ExpertError, match="12 questions have not ended"):
         delpasp.consult(delpasp.parse("bad(N) -< next(N)."), url, QUERY)
     assert len(seen) == 12
+
+
+def test_a_server_of_the_first_revision():
+    """It would ignore the request to name unknown facts, and overrule them in silence."""
+
+    def first_revision(question):
+        if question["kind"] not in ("query", "preference-question", "denier-question", "review"):
+            return http({"error": "malformed", "message": "the request is not a question"}, 400)
+        found = HONEST.reply(wire.QUESTION.validate_python(question | {"topic": {"query": QUERY}}))
+        return http({"knowledge": "1", "reply": asdict(found)})
+
+    assert "use --unknown-facts overrule" in failure(first_revision)[0]
+    assert "leave out --learn" in failure(first_revision, learn="rules")[0]
+    assert "give them with --context" in failure(first_revision, personal="in_debt/1")[0]
+    with mock(first_revision) as (url, _):
+        assert delpasp.consult(delpasp.parse(CLIENT), url, QUERY, unknown_facts="overrule").status == "agreed"
 
 
 def test_an_endless_reply(monkeypatch):

@@ -10,11 +10,25 @@ from functools import partial
 from shutil import which
 
 import pytest
+import split_policy
 from cases import ROOT, cases
-from launching import CLIENT, ENDLESS, EXPERT, QUERY, ask, busy_worker, is_running, piped, run, serving, until
+from launching import (
+    CLIENT,
+    ENDLESS,
+    EXPERT,
+    QUERY,
+    ask,
+    busy_worker,
+    is_running,
+    lack_fork,
+    piped,
+    run,
+    serving,
+    started,
+    until,
+)
 
 import delpasp
-from delpasp.batch import process_pool
 
 
 @pytest.fixture(scope="module")
@@ -24,15 +38,16 @@ def server():
 
 
 def transcript(client, expert, query, **options):
-    return delpasp.consult(delpasp.parse(client), expert, query, **options).transcript
+    return delpasp.consult(delpasp.parse(client), expert, query, expert_name="it", **options).transcript
 
 
 @pytest.mark.parametrize("case", cases("sessions"))
 def test_conformance_cases_give_the_local_transcript(case):
     client = delpasp.parse(case["client"])
-    local = delpasp.consult(client, delpasp.parse(case["expert"]), case["query"])
+    options = {"unknown_facts": "overrule", "expert_name": "it"}
+    local = delpasp.consult(client, delpasp.parse(case["expert"]), case["query"], **options)
     with serving(case["expert"]) as server:
-        remote = delpasp.consult(client, server.url, case["query"])
+        remote = delpasp.consult(client, server.url, case["query"], **options)
     assert remote.transcript == local.transcript
     assert remote.client.to_text() == local.client.to_text()
     assert remote.answer == case["answer"]
@@ -63,6 +78,73 @@ def test_bad_topics_give_the_local_error(server, options):
             transcript(CLIENT, expert, QUERY, **options)
         errors.append((type(caught.value), str(caught.value)))
     assert errors[0] == errors[1]
+
+
+DOCTOR = """#agent "dr". pain(ann). pain(bo). pain(cy). u. w. s -< u. p -< w.
+usual: take(X) -< pain(X).  risky: ~take(X) -< allergic(X).  risky > usual.  #phrase take(X) "{X} may take it"."""
+PATIENT = "pain(ann). allergic(ann). allergic(bo). ~take(X) -< pain(X), allergic(X)."
+
+
+@pytest.fixture(scope="module")
+def doctor():
+    with serving(DOCTOR) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("client", "query", "options", "status"),
+    [
+        ("allergic(ann). r: ~take(X) -< allergic(X). t: take(X) -< pain(X). r > t.", "take(ann)", {}, "needs-context"),
+        (PATIENT, "take(ann)", {"unknown_facts": "tell"}, "agreed"),
+        (PATIENT + "#personal allergic/1.", "take(bo)", {}, "agreed"),
+        ("", "take(ann)", {"learn": "rules"}, "agreed"),
+        ("~take(X) -< pain(X).", "take(X)", {"learn": "mirror"}, "agreed"),
+        ("", ["take(ann)", "take(cy)", "s"], {}, "agreed"),
+        ('~s -< u, p. u. s -< u. #agreed s by "dr".', "p", {}, "agreed"),
+        ('~s -< u, p. u. s -< u. #agreed s by "blog".', "p", {}, "agreed"),
+        ('~s -< u, p. u. s -< u. #agreed s by "law". #trust "law" > "dr".', "p", {}, "rejected"),
+    ],
+)
+def test_each_way_of_learning_gives_the_local_transcript_and_page(doctor, client, query, options, status):
+    experts = (delpasp.parse(DOCTOR), doctor.url)
+    local, remote = (delpasp.consult(delpasp.parse(client), expert, query, **options) for expert in experts)
+    assert (remote.status, remote.transcript) == (status, local.transcript)
+    assert (remote.client.to_text(), remote.to_html()) == (local.client.to_text(), local.to_html())
+
+
+def test_an_expert_is_named_by_its_host_unless_it_has_a_name(server, doctor):
+    for url, query, name in ((server.url, QUERY, "127.0.0.1"), (doctor.url, "s", "dr")):
+        assert f'#agreed {query} by "{name}".' in delpasp.consult(delpasp.parse(""), url, query).client.to_text()
+
+
+@pytest.mark.parametrize("learn", ["instances", "rules"])
+def test_includes_tables_functions_sums_and_dates(tmp_path, learn):
+    arguments = split_policy.write(tmp_path)
+    expert = delpasp.load(arguments[0], functions=arguments[2])
+    with started("serve", *arguments, "--port", 0, "--known", arguments[0]) as server:
+        assert server.url
+        for path in tmp_path.glob("*.*"):
+            path.unlink()
+        for query in ("pay(c1)", "pay(c2)", "amount(c1, 660.22)"):
+            found = transcript("", server.url, query, learn=learn, strategy="smallest")
+            assert (found["outcome"], found) == (
+                "agreed",
+                transcript("", expert, query, learn=learn, strategy="smallest"),
+            )
+
+
+@pytest.mark.parametrize("directive", ['#include "{}"', '#table leak from "{}"'])
+@pytest.mark.parametrize("field", ["query", "context", "known"])
+def test_no_message_makes_the_server_read_a_file(server, tmp_path, directive, field):
+    """Opening the pipe would block the worker for good."""
+    os.mkfifo(pipe := tmp_path / "leak.csv")
+    text = directive.format(pipe)
+    topic = {
+        "query": {"query": text},
+        "context": {"context": [text]},
+        "known": {"known": f"{text}.", "strategy": "informed"},
+    }
+    assert ask(server, **topic[field]).json()["error"] == "question"
 
 
 def test_a_limit_on_size_is_a_limit_error(server):
@@ -105,14 +187,10 @@ def test_workers_load_the_program_where_there_is_no_fork():
         assert any("spawn_main" in " ".join(worker.cmdline()) for worker in server.workers)
 
 
-def lack_fork():
-    process_pool.may_fork = lambda: False
-
-
 def test_the_commands_work_together(tmp_path):
     with piped("serve", "example:expert", "--port", 0, "--host", "localhost") as server:
         url = server.stdout.readline().split()[-1]
-        remote = run("session", url, "example:client", QUERY, "-o", tmp_path / "wiser.delp")
+        remote = run("session", url, "example:client", QUERY, "--expert-name", "expert", "-o", tmp_path / "wiser.delp")
         server.send_signal(signal.SIGINT)
         assert (server.wait(), server.stdout.read(), server.stderr.read()) == (130, "", "")
     assert remote == run("session", "example:expert", "example:client", QUERY)

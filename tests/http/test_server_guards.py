@@ -10,6 +10,7 @@ from functools import partial
 import httpx
 import psutil
 import pytest
+import split_policy
 from launching import (
     CLIENT,
     ENDLESS,
@@ -22,6 +23,7 @@ from launching import (
     request,
     run,
     serving,
+    started,
     until,
 )
 
@@ -117,8 +119,8 @@ def test_a_request_that_never_ends():
 
 def test_nothing_private_is_told(server):
     assert ask(server, "rich(ann)").json()["reply"] == {"kind": "withheld"}
-    assert fault(ask(server, "odd")) == (422, "program")
-    assert fault(ask(server, context=["~salary(X, S) <- salary(X, S)"])) == (422, "question")
+    assert ask(server, "odd").json()["reply"] == {"kind": "withheld"}
+    assert ask(server, context=["~salary(X, S) <- salary(X, S)"]).json()["reply"] == {"kind": "withheld"}
 
 
 def test_errors_show_no_clause_even_if_none_is_private():
@@ -299,6 +301,18 @@ def test_the_version_follows_the_knowledge_and_not_its_place(tmp_path):
     assert len({plain, tabled, *others}) == 5
 
 
+def test_the_version_covers_included_files_and_functions(tmp_path):
+    def after(folder, name="policy.delp", more=""):
+        arguments = split_policy.write(tmp_path / folder)
+        with open(tmp_path / folder / name, "a") as file:
+            file.write(more)
+        with started("serve", *arguments, "--port", 0) as server:
+            return ask(server).json()["knowledge"]
+
+    assert after("here") == (plain := after("there"))
+    assert len({plain, after("a", "scope.delp", "waived(c2)."), after("b", "taxes.py", "RATE = 2")}) == 3
+
+
 def test_the_version_cannot_confirm_a_guess_at_a_private_clause():
     program, key = EXPERT + SECRETS, {"DELPASP_VERSION_KEY": "known to servers alone"}
     keyed = version(program, **key)
@@ -310,3 +324,8 @@ def test_the_version_cannot_confirm_a_guess_at_a_private_clause():
 def test_a_server_warns_that_its_version_is_its_own(server, guarded):
     assert "DELPASP_VERSION_KEY" in server.err
     assert guarded.err == ""
+
+
+def test_a_server_lists_its_secret_predicates_at_the_start(server):
+    assert "secret: salary/2 is private" in server.err
+    assert "secret: rich/1 can depend on salary/2" in server.err
