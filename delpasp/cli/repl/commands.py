@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
+import shlex
+from typing import Any
 
 import click
 
-from delpasp.cli.repl.grammar import USAGE, split, split_file, terminated, tokens, whole_file
+from delpasp.batch.answering import Batch
+from delpasp.batch.lines import Style
+from delpasp.cli.repl.grammar import USAGE, split, split_file, split_options, terminated, tokens, whole_file
 from delpasp.cli.repl.keyboard import Keyboard
 from delpasp.cli.repl.workspace import Workspace, file_name
-from delpasp.cli.session import is_url
+from delpasp.cli.session import is_url, learning_options
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.consultation import Session
-from delpasp.engine.dispute import Answer
-from delpasp.errors import DelpSyntaxError, FileChangedError, ProgramError, printable
+from delpasp.errors import DelpError, DelpSyntaxError, FileChangedError, ProgramError, printable
 from delpasp.explain.suggestions import nearest_names
 from delpasp.explain.wording import listed
 from delpasp.language.reader import read_query
@@ -22,14 +25,17 @@ from delpasp.language.terms import Lit, is_ground
 from delpasp.limits import time_limit
 from delpasp.queries import Result
 from delpasp.session.dialogue import conclusion
-from delpasp.session.state import Status
+
+_LEARNING = learning_options(click.Command("consult", add_help_option=False))
 
 
 class Commands:
-    def __init__(self, workspace: Workspace, keyboard: Keyboard) -> None:
+    def __init__(self, workspace: Workspace, keyboard: Keyboard, learning: dict[str, Any]) -> None:
+        """`learning` has the options for a `consult` that gives none of its own."""
         self.workspace = workspace
         self.has_quit = False
         self._keyboard = keyboard
+        self._learning = learning
         self._last: Lit | None = None
 
     def run(self, line: str, timeout: float | None) -> None:
@@ -58,20 +64,27 @@ class Commands:
             raise
 
     def ask(self, text: str) -> None:
-        query, result = read_query(text), None
-        for result in self.workspace.agent.answers(Literal(query)):
-            click.echo(f"{result.query}: {paint(result.answer.upper())}")
-            self._last = result.literal
-        if result is None:
+        query, agent, has_results = read_query(text), self.workspace.agent, False
+        batch = Batch(None, Style(as_json=False, paint=paint))
+        listed = batch.listed(agent, [query])
+        for lines, _, problem, last in batch.answered(agent, listed):
+            if isinstance(problem, DelpError) and len(listed) == 1:
+                raise problem
+            if lines:
+                click.echo(lines, nl=False)
+                self._last, has_results = last or self._last, True
+            if isinstance(problem, DelpError):
+                click.echo(f"error: {problem}", err=True)
+        if not has_results:
             click.echo(f"No instance of {spell(query)} has an argument for or against it.", err=True)
-        if result is None or result.answer is Answer.UNKNOWN:
+        if not agent.program.mentions(query):
             self._suggest(query)
 
     def _suggest(self, query: Lit) -> None:
         program = self.workspace.agent.program
         if len(query) == 1 and query[0] in USAGE:
             click.echo(f"That was a query. For the command, type {query[0]} with nothing around it.", err=True)
-        elif not program.mentions(query) and (names := nearest_names(program, query)):
+        elif names := nearest_names(program, query):
             click.echo(f"Did you mean {listed(names, joint='or')}?", err=True)
 
     def explain(self, text: str) -> None:
@@ -101,17 +114,17 @@ class Commands:
         click.echo("Retracted.")
 
     def consult(self, text: str) -> None:
-        place, literal = split_file(text)
-        if not literal:
+        place, rest = split_file(text)
+        literal, options = split_options(rest)
+        if not literal or place.startswith("--"):
             raise _misused("consult")
-        query = _ground(literal)
-        session = Session(
-            self.workspace.agent, place if is_url(place) else self.workspace.expert(place), Literal(query)
-        )
+        query, learning = read_query(literal), _learning(options, self._learning)
+        expert = place if is_url(place) else self.workspace.expert(place)
+        session = Session(self.workspace.agent, expert, Literal(query), **learning)
         for step in session:
             click.echo(f"{step}\n")
-        self._last, outcome = query, session.outcome
-        if outcome.status is Status.AGREED:
+        self._last, outcome = query if is_ground(query) else self._last, session.outcome
+        if outcome.has_agreement:
             self.workspace.become(outcome.client)
         click.echo(conclusion(outcome.transcript))
 
@@ -146,11 +159,23 @@ class Commands:
     def help(self, text: str) -> None:
         for name in [text] if text in USAGE else USAGE:
             click.echo(f"{_usage(name):<24}{USAGE[name][1]}")
+        if text == "consult":
+            options = (one.get_help_record(click.Context(_LEARNING)) for one in _LEARNING.params)
+            (formatter := click.HelpFormatter()).write_dl(list(filter(None, options)))
+            click.echo(f"\n{formatter.getvalue()}", nl=False)
         if text not in USAGE:
             click.echo("\nTab completes. Ctrl-C stops a command. For a predicate named like a command, use ask.")
 
     def quit(self, _: str) -> None:
         self.has_quit = self._may_discard(at_end=True)
+
+
+def _learning(options: str, defaults: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return _LEARNING.make_context("consult", shlex.split(options), default_map=defaults).params
+    except (click.UsageError, ValueError) as error:
+        reason = error.format_message() if isinstance(error, click.UsageError) else str(error)
+        raise DelpSyntaxError(printable(reason)) from None
 
 
 def _checked(name: str, rest: str) -> str:

@@ -11,7 +11,7 @@ from __future__ import annotations
 import os
 import re
 
-from delpasp.language.tokens import TOKEN
+from delpasp.language.tokens import QUOTED, TOKEN
 
 USAGE = {
     "ask": ("LITERAL", "Answer it, or list its instances. A literal alone does the same."),
@@ -19,7 +19,7 @@ USAGE = {
     "full": ("[LITERAL]", "Explain with every argument and defeater."),
     "add": ("STATEMENT...", "Add facts, rules or directives."),
     "retract": ("STATEMENT...", "Remove them, or one ground instance of a rule."),
-    "consult": ("EXPERT LITERAL", "Learn from an expert's file or URL."),
+    "consult": ("EXPERT LITERAL", "Learn from an expert's file or URL. Options may follow; see help consult."),
     "undo": ("", "Take back the last add, retract or consult."),
     "show": ("", "Print the program."),
     "load": ("[FILE]", "Replace the program, or read its file again."),
@@ -53,6 +53,13 @@ def whole_file(text: str) -> str:
     """A file's name that is all of the text, and so needs no quotes."""
     name, rest = split_file(text)
     return os.path.expanduser(text.replace("\\ ", " ")) if rest else name
+
+
+def split_options(text: str) -> tuple[str, str]:
+    """The text before the first word that starts with `--`, and the rest. Quoted text is passed over."""
+    found = (one.start() for one in re.finditer(rf"{QUOTED}|(?<!\S)--[a-z]", text) if one[0].startswith("--"))
+    start = next(found, len(text))
+    return text[:start].strip(), text[start:]
 
 
 def tokens(text: str) -> list[re.Match[str]]:

@@ -9,6 +9,7 @@ from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
+from typing import Any
 
 import click
 
@@ -21,11 +22,11 @@ from delpasp.errors import DelpError, printable
 from delpasp.limits import time_limit
 
 
-def converse(loader: Loader, path: str | None, timeout: float | None) -> None:
+def converse(loader: Loader, learning: dict[str, Any], path: str | None, timeout: float | None) -> None:
     with time_limit(timeout):
         workspace = Workspace(loader, path)
     keyboard = Keyboard(lambda: workspace.agent.program)
-    commands = Commands(workspace, keyboard)
+    commands = Commands(workspace, keyboard, learning)
     if keyboard.is_terminal:
         click.echo(f"delpasp {__version__}. Type a literal to ask about it, help for the commands, or quit.", err=True)
     while not commands.has_quit:

@@ -2,17 +2,21 @@
 
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+import split_policy
 from click.testing import CliRunner
 
 import delpasp
 from delpasp import cli
+from delpasp.cli.repl.commands import Commands
 from delpasp.cli.repl.completion import completions
 from delpasp.cli.repl.grammar import USAGE
 from delpasp.cli.repl.history import KEPT, PrivateHistory
@@ -90,6 +94,9 @@ def test_explain_prints_what_the_command_does(flag):
         ("save missing/x.delp", "cannot write"),
         ("consult example:expert", "write it as `consult EXPERT LITERAL`"),
         ("consult - p", "standard input"),
+        ("consult --learn rules example:expert p", "write it as `consult EXPERT LITERAL`"),
+        ("consult example:expert p --learn all", "'all' is not one of"),
+        ("consult example:expert p --expert-name 'head", "No closing quotation"),
     ],
 )
 def test_a_mistake_is_reported_and_changes_nothing(line, message):
@@ -141,12 +148,102 @@ def test_the_options_apply_to_every_program_and_tables_are_not_overwritten():
     assert run(lines, *options).stdout.endswith("% \\x1b[2J\n% The table u.csv gives facts for u.\n")
 
 
+@pytest.mark.parametrize("name", ["t.db", "./t.db", "link.db", "hard.db", "t.db-wal", "part.delp", "f.py", "e.delp"])
+def test_save_replaces_no_input_however_it_is_spelled(name):
+    with closing(sqlite3.connect("t.db")) as database:
+        database.executescript("create table t (a, b); insert into t values ('x', 'y');")
+    os.symlink("t.db", "link.db")
+    os.link("t.db", "hard.db")
+    texts = {"p.delp": '#include "part.delp".', "part.delp": "g(X) -< f(X).", "f.py": "def h(x): ...", "e.delp": "e."}
+    for file, text in texts.items():
+        Path(file).write_text(text)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = run(["consult e.delp e", f"save {name}"], "p.delp", "--facts", "f=t.db:t:a", "--functions", "f.py")
+    assert "which is an input" in result.stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("start", [[], ["save copy.delp"]])
+def test_a_script_cannot_save_over_an_edit(monkeypatch, start):
+    Path("p.delp").write_text("p.\n")
+    edited = Path("copy.delp" if start else "p.delp")
+    monkeypatch.setattr(Commands, "show", lambda *_: edited.write_text("edited.\n"))
+    result = run([*start, "add q", "show", "save", "save kept.delp"], "p.delp")
+    assert ("has changed since it was read" in result.stderr, edited.read_text()) == (True, "edited.\n")
+    assert delpasp.load("kept.delp").query("q")
+
+
+def test_save_keeps_links_and_respects_a_read_only_file():
+    Path("p.delp").write_text("p.\n")
+    os.link("p.delp", "twin.delp")
+    Path("locked.delp").touch(0o444)
+    assert "read-only" in run(["add q", "save locked.delp", "save"], "p.delp").stderr
+    assert (Path("locked.delp").read_text(), Path("twin.delp").read_text().split()) == ("", ["p.", "q."])
+
+
+def test_includes_tables_functions_sums_and_dates():
+    arguments = split_policy.write(Path("rules"))
+    assert run(split_policy.QUERIES, *arguments).stdout == split_policy.ANSWERS
+    changes = ["add waived(c2)", "retract free: ~pay(C) -< booked(C, F), F = free", "add expense(c4, 99, 481)"]
+    assert answers([*changes, "pay(C)", "save copy.delp", "load", "pay(C)"], *arguments) == " ".join(["YES"] * 8)
+    assert Path("rules/scope.delp").read_text() == split_policy.FILES["scope.delp"]
+    for directive in ('#include "rules/scope.delp"', '#table t from "rules/claims.csv"'):
+        assert "only a program in a file" in run([f"add {directive}"]).stderr
+
+
+def test_a_case_that_fails_is_marked_and_the_rest_go_on():
+    result = run(["add n(1). n(0). p(X) -< n(X), _ is 1 / X", "p(X)"])
+    assert (result.stdout, result.stderr.count("error: ")) == ("Added.\np(0): ERROR\np(1): YES\n", 1)
+
+
 def test_only_agreement_changes_the_agent():
     Path("an expert.delp").write_text(Path(path_of("expert")).read_text())
     consult = f"consult 'an expert.delp' {QUERY}"
     lines = [consult, QUERY, "save wiser.delp", "undo", QUERY, "add #keep has_new_product/1", consult, QUERY]
     assert answers(lines, "example:sceptic") == "YES YES NO NO NO"
     assert delpasp.load("wiser.delp").query(QUERY)
+
+
+DOCTOR = '#agent "dr". pain(ann). take(X) -< pain(X). ~take(X) -< pain(X), allergic(X).'
+
+
+@pytest.mark.parametrize(
+    ("at_start", "options", "expected"),
+    [
+        ([], "", "NO NO"),
+        ([], "--unknown-facts overrule", "YES YES"),
+        (["--unknown-facts", "overrule"], "", "YES YES"),
+        (["--unknown-facts", "overrule"], "--unknown-facts tell", "NO NO"),
+    ],
+)
+def test_a_fact_that_the_expert_does_not_know(at_start, options, expected):
+    Path("dr.delp").write_text(DOCTOR)
+    lines = ["add pain(ann). allergic(ann). ~take(X) -< pain(X), allergic(X)", f"consult dr.delp take(ann) {options}"]
+    said = run([*lines, "take(ann)", "show"], *at_start).stdout
+    assert answers([*lines, "take(ann)"], *at_start) == expected
+    assert ("use --unknown-facts tell" in said, "#agreed" in said) == (
+        not (at_start or options),
+        bool(at_start or options),
+    )
+
+
+@pytest.mark.parametrize(("statement", "options"), [("#personal allergic/1", ""), ("p", "--personal allergic/1")])
+def test_personal_facts(statement, options):
+    Path("dr.delp").write_text(DOCTOR)
+    lines = [f"add allergic(ann). {statement}", f"consult dr.delp take(ann) {options}", "show"]
+    assert '#agreed ~take(ann) by "dr".' in run(lines).stdout
+
+
+def test_rules_carry_over_and_agreements_have_names():
+    Path("dr.delp").write_text(DOCTOR)
+    Path("blog.delp").write_text("~take(ann).")
+    taught = ["consult dr.delp take(X) --learn rules --expert-name 'the clinic'", "add pain(bo)", "take(bo)"]
+    assert answers(taught).endswith("YES")
+    agreed = ["consult dr.delp take(ann) --expert-name 'the clinic'"]
+    assert 'Overturned:\n  #agreed take(ann) by "the clinic".' in run([*agreed, "consult blog.delp take(ann)"]).stdout
+    trusting = [*agreed, 'add #trust "the clinic" > "blog"', "consult blog.delp take(ann)", "take(ann)"]
+    assert answers(trusting) == "YES YES YES"
+    assert "--unknown-facts [" in run(["help consult"]).stdout
 
 
 def test_a_remote_expert_and_one_that_is_not_there():
