@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, groupby, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.agent import Agent
 from delpasp.batch.lines import Printout, Style
+from delpasp.engine.answers import Finding
 from delpasp.errors import DelpError, Notice
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, is_ground
@@ -37,25 +38,50 @@ class Batch(NamedTuple):
     timeout: float | None
     style: Style
 
-    def listed(self, agent: Agent, queries: Queries) -> Iterator[Unanswered | Printout]:
-        """Ground queries as they are, and the instances of the others."""
-        for query in queries:
-            if query is not None and is_ground(query):
-                yield query, None
-                continue
-            try:
-                with time_limit(self.timeout):
-                    candidates = agent.candidates(query)
-            except DelpError as error:
-                check_time()
-                yield self.style.failure(query, None, error)
+    def listed(self, agent: Agent, queries: Queries) -> list[Unanswered | Printout]:
+        """Ground queries, and the instances of the others. Those that the whole-table path settles are already text."""
+        runs = [(is_single, list(run)) for is_single, run in groupby(queries, lambda one: one and is_ground(one))]
+        singles = [one for is_single, run in runs if is_single for one in run if one]
+        start = time.perf_counter()
+        found = zip(singles, agent.findings(singles, self.timeout), strict=True)
+        seconds = (time.perf_counter() - start) / max(1, len(singles))
+        listed: list[Unanswered | Printout] = []
+        for is_single, run in runs:
+            if is_single:
+                listed += self._settled(islice(found, len(run)), None, seconds)
             else:
-                if query and not candidates and not agent.program.mentions(query):
-                    yield Printout(problem=Notice(f"{spell(query)} has no instances, as its predicate is unknown"))
-                yield from ((literal, query or ()) for literal in candidates)
+                listed += (one for pattern in run for one in self._instances(agent, pattern))
+        return listed
+
+    def _instances(self, agent: Agent, pattern: Lit | None) -> Iterable[Unanswered | Printout]:
+        start = time.perf_counter()
+        try:
+            found = agent.listing(pattern, self.timeout)
+        except DelpError as error:
+            check_time()
+            return [self.style.failure(pattern, None, error)]
+        if pattern and not found and not agent.program.mentions(pattern):
+            return [Printout(problem=Notice(f"{spell(pattern)} has no instances, as its predicate is unknown"))]
+        return self._settled(found, pattern or (), (time.perf_counter() - start) / max(1, len(found)))
+
+    def _settled(
+        self, found: Iterable[tuple[Lit, Finding | None]], pattern: Lit | None, seconds: float
+    ) -> Iterator[Unanswered | Printout]:
+        """`seconds` is each query's share of the time that finding them all took."""
+        for is_open, run in groupby(found, lambda pair: pair[1] is None):
+            if is_open:
+                yield from ((literal, pattern) for literal, _ in run)
+            while some := list(islice(run, _LARGEST_PIECE)):
+                check_time()
+                yield self._printout(some, pattern, seconds)
+
+    def _printout(self, found: Sequence[tuple[Lit, Any]], pattern: Lit | None, seconds: float) -> Printout:
+        """An instance that was listed is printed only if it has an argument for or against it."""
+        shown = [(literal, finding.answer) for literal, finding in found if finding.is_argued or pattern is None]
+        return Printout(self.style.answers(shown, pattern, seconds), len(found), None, shown[-1][0] if shown else None)
 
     def answered(self, agent: Agent, listed: Iterable[Unanswered | Printout]) -> Iterator[Printout]:
-        """An instance that was listed is printed only if it has an argument for or against it."""
+        """The rest are answered one at a time, as they are asked for."""
         for one in listed:
             if isinstance(one, Printout):
                 yield one
@@ -64,15 +90,12 @@ class Batch(NamedTuple):
             start = time.perf_counter()
             try:
                 with time_limit(self.timeout):
-                    answer, is_argued = agent.finding(literal)
+                    finding = agent.finding(literal)
             except DelpError as error:
                 check_time()
                 yield self.style.failure(literal, pattern, error, time.perf_counter() - start)
             else:
-                if is_argued or pattern is None:
-                    yield self.style.answer(literal, pattern, answer, time.perf_counter() - start)
-                else:
-                    yield Printout(queries=1)
+                yield self._printout([(literal, finding)], pattern, time.perf_counter() - start)
 
     def shared(self, workers: Workers, listed: Sequence[Unanswered | Printout]) -> Iterator[Printout]:
         """The same, by workers that each have the agent."""

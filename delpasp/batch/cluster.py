@@ -30,7 +30,7 @@ _one_at_a_time = threading.Lock()
 
 
 class Pickled:
-    """A value that only a worker unpickles, when it first needs it. Dask looks inside tuples and lists, but not this."""
+    """A value that a worker unpickles when it first needs it. Dask looks inside tuples and lists, but not this."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data

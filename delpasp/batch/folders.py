@@ -43,7 +43,7 @@ class FolderJob(NamedTuple):
         return workers.map(FolderJob._gathered if workers.submit else FolderJob._answered, map(self._entry, paths))
 
     def _entry(self, path: str) -> Entry:
-        """Workers do the loading, but those of a cluster have no files, so a program that may name some is built here."""
+        """Workers do the loading, but a cluster's have no files, so a program that may name some is built here."""
         try:
             origin = self.builder.origin(path)
             return path, self.builder.build(origin) if re.search(_NAMES_A_FILE, origin.source.text) else origin

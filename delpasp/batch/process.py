@@ -58,10 +58,10 @@ class WorkerProcess:
         with theirs, _ctrl_c_held_back():
             self._process.start()
 
-    async def connect(self, make: Callable[[], object]) -> None:
-        """Wait until it is ready. A spawned worker is sent `make` only now, so that nothing blocks while it starts."""
+    async def connect(self, pickled_maker: Callable[[], bytes]) -> None:
+        """Wait until it is ready. A spawned worker is only now sent the function that makes its value."""
         self._reader, self._writer = await asyncio.open_connection(sock=self._channel)
-        await self._exchange(pickle.dumps(None if self._is_forked else make, pickle.HIGHEST_PROTOCOL))
+        await self._exchange(pickle.dumps(None) if self._is_forked else pickled_maker())
 
     async def call(self, function: Callable[[Any, Any], R], piece: object) -> R:
         """`function(value, piece)`, as the worker computes it."""

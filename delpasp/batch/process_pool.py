@@ -1,17 +1,18 @@
 """The worker processes of a batch or a server, which are lent out one at a time.
 
-The pools of concurrent.futures, loky and pebble have a fixed size, and their workers share one locked queue. A server
-must be able to kill any worker at any moment, and to add one while another is held up, so each has its own channel.
+A server must be able to kill any worker at any moment, and to add one while another is held up, so each has its own
+channel. In the pools of concurrent.futures and loky, one killed worker fails every task, and pebble's has a fixed size.
 """
 
 from __future__ import annotations
 
 import asyncio
 import os
+import pickle
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from delpasp.batch.process import WorkerProcess, may_fork
@@ -41,8 +42,8 @@ class ProcessPool:
         spares: int = 0,
         lifetime: float = float("inf"),
     ) -> None:
-        self._make = partial(setup, shared)
-        self._inherited = [self._make()] if may_fork() else []
+        self._pickled_maker = cache(partial(pickle.dumps, partial(setup, shared), pickle.HIGHEST_PROTOCOL))
+        self._inherited = [setup(shared)] if may_fork() else []
         self._size, self._spares, self._lifetime = size, spares, lifetime
         self._least = 0
         self._starting: dict[WorkerProcess, asyncio.Task[None]] = {}
@@ -129,7 +130,7 @@ class ProcessPool:
 
     async def _connect(self, worker: WorkerProcess) -> None:
         try:
-            await worker.connect(self._make)
+            await worker.connect(self._pickled_maker)
         except Exception as error:
             del self._starting[worker]
             worker.stop()

@@ -65,7 +65,7 @@ class Printer:
                 progress.advance()
 
     def _print(self, printout: Printout, progress: Progress) -> None:
-        text, _, problem = printout
+        text, problem = printout.text, printout.problem
         if self._on_terminal or problem:
             progress.clear()
         if text:

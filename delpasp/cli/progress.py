@@ -54,7 +54,7 @@ class Progress:
 
         from tqdm import tqdm
 
-        # Left to itself, tqdm makes a semaphore of the system, which it leaks if the command ends at once, and a thread.
+        # Left to itself, tqdm makes a thread, and a system semaphore that leaks if the command ends at once.
         tqdm.set_lock(RLock())
         tqdm.monitor_interval = 0
         return tqdm(total=self.total, initial=self.done, unit=f" {self._unit}", leave=False, miniters=1)

@@ -74,17 +74,19 @@ def query(
             printer.print_programs(job.printouts(paths, workers), len(paths))
         elif is_dialogue:
             agent = loader.agent(program)
-            printer.print_queries(batch.answered(agent, batch.listed(agent, queries)), None)
+            printer.print_queries(
+                batch.answered(agent, (one for q in queries for one in batch.listed(agent, [q]))), None
+            )
         else:
             agent = loader.agent(program)
             printer.start_answering()
-            listed = list(batch.listed(agent, queries))
+            listed = batch.listed(agent, queries)
             printouts: Iterable[Printout] = batch.answered(agent, listed)
-            if is_shared:
+            if is_shared and not all(isinstance(one, Printout) for one in listed):
                 printouts = batch.shared(stack.enter_context(started_workers(agent, jobs, scheduler)), listed)
             if len(listed) == 1 and not (listing or query_timeout):
                 printouts = map(_unless_failed, printouts)
-            printer.print_queries(printouts, len(listed))
+            printer.print_queries(printouts, sum(one.queries if isinstance(one, Printout) else 1 for one in listed))
     click.get_current_context().exit(printer.status)
 
 

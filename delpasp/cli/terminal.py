@@ -7,11 +7,11 @@ import sys
 
 import click
 
-_COLOURS = {"YES": "green", "U": "green", "NO": "red", "D": "red", "UNDECIDED": "yellow"}
+_COLOURS = {"YES": "green", "NO": "red", "UNDECIDED": "yellow"}
 
 
 def paint(word: str) -> str:
-    """An answer or a mark in its colour. `click.echo` drops that when standard output is no terminal."""
+    """An answer in its colour, or a mark in bold. `click.echo` drops that when standard output is no terminal."""
     return word if os.environ.get("NO_COLOR") else click.style(word, fg=_COLOURS.get(word), bold=True)
 
 

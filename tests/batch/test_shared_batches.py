@@ -2,18 +2,23 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 from collections import Counter
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import psutil
 import pytest
+import split_policy
 from distributed import Client
-from launching import ENDLESS, PATIENCE, is_running, piped, run, started, until
+from launching import ENDLESS, PATIENCE, is_running, lack_fork, piped, run, started, until
 
 from benchmarks.families import birds_all, text
+from delpasp import cli
+from delpasp.engine import bulk
 
 BIRDS, QUERIES = birds_all(600)
 
@@ -34,6 +39,7 @@ def dask_cluster(folder):
         until((folder / "scheduler.json").exists)
         client = Client(scheduler_file=str(folder / "scheduler.json"), timeout=PATIENCE, set_as_default=False)
         stack.callback(client.close, timeout=2)
+        client.amm.stop()  # It would now and then drop a copy that a worker is not using, to save memory.
         client.wait_for_workers(2, PATIENCE)
         yield client.scheduler.address, client, processes
 
@@ -91,6 +97,51 @@ def test_the_same_as_one_process(files, shared, arguments, status, lines):
     alone = run("query", *arguments)
     assert (alone[0], alone[1].count("\n")) == (status, lines)
     assert run("query", *arguments, *shared) == alone
+
+
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_includes_tables_and_functions_reach_workers_that_have_no_files(tmp_path, shared, is_folder):
+    """The paths are relative, and a cluster's workers stand in another folder."""
+    split_policy.write(tmp_path / "rules")
+    arguments = ["rules" if is_folder else "rules/policy.delp", *split_policy.QUERIES, "--functions", "rules/taxes.py"]
+    _, output, _ = run("query", *arguments, *shared, prelude=partial(os.chdir, tmp_path))
+    lines = [line.removeprefix("rules/policy.delp: ") for line in output.splitlines(True) if "scope" not in line]
+    assert "".join(lines) == split_policy.ANSWERS
+
+
+@pytest.mark.parametrize("queries", ["d(X)", "--all", "--from", "d(X) --json"])
+def test_whole_tables_answer_as_single_cases_do(tmp_path, queries):
+    """Some individuals link to themselves, which changes the answer, and one fails a built-in."""
+    rules = "e(X) -< g(X), h(X). ~e(X) -< g(X). d(X) -< link(X, Y), e(Y). ~d(X) -< ~e(X). d(X) -< h(X), _ is 1 / X."
+    facts = (f"g({n}). link({n}, {n * n % 60})." + f"h({n})." * (n % 3 == 0) for n in range(60))
+    (tmp_path / "p.delp").write_text(rules + " ".join(facts))
+    (tmp_path / "q.txt").write_text("".join(f"d({n})\n~e({n})\n" for n in range(70)))
+    arguments = ["query", tmp_path / "p.delp", *queries.split(), *[tmp_path / "q.txt"] * (queries == "--from")]
+
+    def result(*options, prelude=None):
+        status, output, errors = run(*arguments, *options, "--stats", prelude=prelude)
+        return status, re.sub(r'"seconds": [^,}]*', "", output), errors.partition("loading ")[0], "BULK" in errors
+
+    *alone, _ = result()
+    assert (alone[0], alone[1].count("\n") >= 60) == (1, True)
+    assert result(prelude=lower_thresholds) == result("--jobs", 2, prelude=lower_thresholds) == (*alone, True)
+
+
+def lower_thresholds():
+    """The command also says if it took the path for whole tables."""
+    sys.modules.pop("delpasp.engine.bulk.listing", None)
+    bulk._FEWEST_CASES = 10
+    usual = cli.leave
+    cli.leave = lambda status: (
+        print("BULK" * ("delpasp.engine.bulk.listing" in sys.modules), file=sys.stderr),
+        usual(status),
+    )
+
+
+def test_more_jobs_than_windows_can_wait_for_and_no_leaked_semaphore(files):
+    """Workers start only as they are needed, and the pool waits on sockets, of which there may be any number."""
+    found = run("query", files / "birds.delp", *QUERIES[:2], "--jobs", 100, prelude=lack_fork)
+    assert found == run("query", files / "birds.delp", *QUERIES[:2])
 
 
 def test_json_is_the_same_but_for_the_times(files, shared):

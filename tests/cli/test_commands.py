@@ -1,13 +1,16 @@
 """`query`, `session` and `example`, as users run them."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
+import click
 import pytest
 
-from delpasp import examples
+from delpasp import cli, examples
 
 ACME = "buy_stocks(acme)"
 
@@ -21,6 +24,7 @@ def run(tmp_path):
         return done
 
     shutil.copy(examples.path_of("client"), tmp_path)
+    (tmp_path / "pairs.csv").write_text("a,b\nx,y\n")
     return run
 
 
@@ -32,6 +36,59 @@ def test_query_prints_one_line_a_result(run):
     assert run("query", "-", "p", "--criterion", "none", stdin="a. b. p -< a, b. ~p -< a.").stdout == "p: UNDECIDED\n"
 
 
+def test_json_has_the_bindings_with_exact_numbers(run):
+    program = 'owes("Acme Corp", 0.1, [true, 1r3], f(x), 12345678901234567890.5).'
+    lines = run("query", "-", "owes(Who, _, L, F, Sum)", "absent", "--json", stdin=program).stdout.splitlines()
+    listed, ground = (json.loads(line, parse_float=str)["bindings"] for line in lines)
+    assert (listed, ground) == (
+        {"Who": "Acme Corp", "L": [True, "1r3"], "F": "f(x)", "Sum": "12345678901234567890.5"},
+        {},
+    )
+
+
+FAILING = "n(1). n(0). n(2). p(X) -< n(X), _ is 1 / X. q(X, Y) -< n(X), Y is 2 / X."
+
+
+@pytest.mark.parametrize(
+    ("queries", "printed"),
+    [
+        (["p(1)", "p(0)", "p(2)"], "p(1): YES\np(0): ERROR\np(2): YES\n"),
+        (["p(X)"], "p(0): ERROR\np(1): YES\np(2): YES\n"),
+        (["q(X, Y)"], "q(0, Y): ERROR\nq(1, 2): YES\nq(2, 1): YES\n"),
+        (["p(0)"], ""),
+    ],
+)
+def test_a_case_that_fails_is_marked_and_the_rest_go_on(run, queries, printed):
+    done = run("query", "-", *queries, stdin=FAILING)
+    assert (done.returncode, done.stdout, done.stderr.count("error: <stdin>:1:")) == (1, printed, 1)
+
+
+def test_many_failures_are_counted_and_json_says_why_for_each(run):
+    program = "p(X) -< n(X), _ is X / 0." + "".join(f"n({n})." for n in range(50))
+    done = run("query", "-", "p(X)", "--json", stdin=program)
+    lines = list(map(json.loads, done.stdout.splitlines()))
+    assert [(line["bindings"]["X"], line["answer"], line["error"]) for line in lines] == [
+        (n, None, "invalid") for n in range(50)
+    ]
+    assert (done.stderr.count("error: <stdin>"), "30 more queries failed" in done.stderr) == (20, True)
+
+
+def test_a_case_that_reaches_a_limit_on_size_is_marked(run):
+    done = run("query", "-", "deep", "t(z)", stdin="t(z). t(s(X)) -< t(X). deep -< t(X), absent(X). deep -< t(X).")
+    assert (done.returncode, done.stdout, "nested" in done.stderr) == (3, "deep: LIMIT\nt(z): YES\n", True)
+
+
+def test_click_is_told_to_leave_a_tilde_alone_on_windows(monkeypatch, capsys):
+    """There it would turn `~flies(tweety)` into the home folder of a user of that name."""
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(click.core, "_expand_args", lambda arguments: [one.replace("~", "/home/") for one in arguments])
+    monkeypatch.setattr(sys, "argv", ["delpasp", "query", "example:birds", "~flies(tweety)"])
+    monkeypatch.setattr(cli, "leave", lambda _: None)
+    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
+    cli.main()
+    assert capsys.readouterr().out == "~flies(tweety): YES\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "stdin", "status", "message"),
     [
@@ -40,13 +97,13 @@ def test_query_prints_one_line_a_result(run):
         (["query", "absent.delp", "a"], "", 1, "absent.delp"),
         (["query", "example:birds"], "", 2, "--all"),
         (["query", "example:birds", "a", "--criterion", "newest"], "", 2, "no criterion"),
-        (["explain", "client.delp", "a", "-o", "client.delp"], "", 2, "would overwrite"),
-        (["export", "example:birds", "--facts", "t=client.delp:a,b", "-o", "client.delp"], "", 2, "would overwrite"),
+        (["explain", "client.delp", "a", "-o", "client.delp"], "", 1, "would overwrite"),
+        (["export", "example:birds", "--facts", "t=pairs.csv:a,b", "-o", "pairs.csv"], "", 1, "would overwrite"),
         (["query", "client.delp", "okk(X)"], "", 0, "its predicate is unknown"),
         (["example", "absent"], "", 1, "choose from"),
-        (["session", "example:expert", "client.delp", "buy_stocks(X)"], "", 1, "variables"),
+        (["session", "example:expert", "client.delp", "buy_stocks("], "", 1, "expected a term"),
         (["session", "example:expert", "client.delp", ACME, "--strategy", "informed"], "", 2, "--known"),
-        (["session", "client.delp", "example:client", ACME, "-o", "client.delp"], "", 2, "would overwrite"),
+        (["session", "client.delp", "example:client", ACME, "-o", "client.delp"], "", 1, "would overwrite"),
     ],
 )
 def test_a_refusal_names_its_cause(run, arguments, stdin, status, message):
