@@ -69,7 +69,7 @@ def write_decisions(
 
     question, loader = (as_literal(literal), None if cases is None else as_literal(cases), timeout), Loader(**options)
     writer_for(output)
-    agents = list(map((loader.with_tables_read() if len(policies) > 1 else loader).agent, policies))
+    agents = list(map((loader.sharing_tables() if len(policies) > 1 else loader).agent, policies))
     check_output(output, [file for agent in agents for file in agent.program.files])
     with started_workers(agents, jobs, scheduler) as workers, Progress(None, "cases") as progress:
 

@@ -14,7 +14,6 @@ from delpasp.engine.bulk.codes import EMPTY, Codes
 from delpasp.engine.bulk.kinds import ORDINARY, Kind, Sorter
 from delpasp.engine.bulk.miniatures import Miniature
 from delpasp.engine.bulk.rows import Rows, stacked
-from delpasp.engine.bulk.successive import SuccessiveDispute
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.engine.bulk.vectors import Ints
 from delpasp.engine.dispute import Answer, Criteria, Dispute
@@ -40,7 +39,7 @@ class Decider:
         self._sorter: Sorter | None = None
         with suppress(Unsupported):
             self._sorter = Sorter(program, criteria, codes, timeout, self._describe)
-        self._dispute: SuccessiveDispute | None = None
+        self._dispute: Dispute | None = None
         self._by_shape: dict[Hashable, Outcome] = {}
         self._answers = AnswerCache(program, criteria)
 
@@ -115,7 +114,7 @@ class Decider:
     def _outcome(self, literal: Lit) -> Outcome:
         dispute, self._dispute = self._dispute, None
         if dispute is None or dispute.size > _LARGEST_DISPUTE or not dispute.start_query(literal):
-            dispute = SuccessiveDispute(self.program, self._criteria, literal[1:])
+            dispute = Dispute(self.program, self._criteria, literal[1:])
         try:
             with time_limit(self._timeout):
                 if not is_ground(literal):

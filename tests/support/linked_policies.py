@@ -93,7 +93,10 @@ def finished(rng, size, rules, outranks=None):
 
 
 def evidence(rng, who, *counts):
-    return [rng.choice(["g({})", "h({})", "k({})", "g({})", "gg({})", *TESTS]).format(rng.choice(who)) for _ in range(rng.choice(counts))]
+    return [
+        rng.choice(["g({})", "h({})", "k({})", "g({})", "gg({})", *TESTS]).format(rng.choice(who))
+        for _ in range(rng.choice(counts))
+    ]
 
 
 def start(rng, odds=0.5):
@@ -121,7 +124,11 @@ def tangled(rng, size=3):
             body += [derived(lower, who) for _ in range(rng.choice((0, 1, 1, 2)) if lower else 0)]
             is_strict, assumed = rng.random() < strictness, []
             if not is_strict and rng.random() < negations:
-                assumed = [rng.choice([derived(lower or "d" * (name == "d") or names, who), "h(X)", "link(X, _)", f"{names[-1]}(_)"])]
+                assumed = [
+                    rng.choice(
+                        [derived(lower or "d" * (name == "d") or names, who), "h(X)", "link(X, _)", f"{names[-1]}(_)"]
+                    )
+                ]
             rules.append(Template(f"{rng.choice(signs[name])}{name}(X)", tuple(body), tuple(assumed), is_strict))
     return finished(rng, size, rules)
 
@@ -145,11 +152,15 @@ def recursive(rng, size=3):
 
     rules = [spread(["g(X)"]), spread(["link(Y, X)", "b(Y)"], rng.random() < 0.1)]
     rules += [flat("~b(X)", rng.random() < 0.2) for _ in range(rng.choice((1, 2)) * (stop in ("against", "mixed")))]
-    outranks = [pair for n in range(2, len(rules)) for pair in rng.choice([[(n, 0), (n, 1)]] * 3 + [[(0, n), (1, n)], [(n, 1)]])]
+    outranks = [
+        pair for n in range(2, len(rules)) for pair in rng.choice([[(n, 0), (n, 1)]] * 3 + [[(0, n), (1, n)], [(n, 1)]])
+    ]
     rules += [flat("c(X)"), flat("~c(X)"), flat("d(X)"), *now_and_then(0.3, flat("~d(X)"))]
     for head in ("c(X)", "~c(X)"):
         body, who = start(rng, 0.3)
-        rules += now_and_then(0.25, Template(head, (*body, f"{rng.choice('dddc')}({rng.choice(who)})"), (), rng.random() < 0.15))
+        rules += now_and_then(
+            0.25, Template(head, (*body, f"{rng.choice('dddc')}({rng.choice(who)})"), (), rng.random() < 0.15)
+        )
     for head in ("a(X)", "~a(X)"):
         body, who = start(rng, 0.3)
         used = rng.choice(["b({})"] * 6 + ["~b({})", "c({})"]).format(rng.choice(who))

@@ -2,13 +2,13 @@
 
 A number is a ratio of two integers, and a date or a time is its number of days. `language.operators` says which
 operations exist for which sorts of operand. Those of them that are plain arithmetic are done here for all rows at once,
-and any other is left to `language.builtins`, once for each distinct input.
+and any other by its own definition, once for each distinct input.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -19,11 +19,14 @@ from delpasp.engine.bulk.rows import Rows
 from delpasp.engine.bulk.vectors import Flags, Ints, distinct
 from delpasp.errors import LimitError
 from delpasp.language import dates
-from delpasp.language.builtins import Undefined, evaluate
 from delpasp.language.operators import OPERATIONS, is_operation
-from delpasp.language.terms import Term, Var, is_ground, substitute, variables
+from delpasp.language.terms import Term, Var, is_ground
+from delpasp.limits import check_time
 
-_ORIGINS = {"date": "0001-01-01", "time": "00:00"}
+_FIRST_DAY = "0001-01-01"
+_MOMENT = rf"\A{dates.DAY}(?:T{dates.TIME})?\z"
+_TICKS_A_DAY = 86_400_000_000
+"""Times are exact to the microsecond."""
 _LAST_DAY = 3_652_058
 """The days from the first date to the last, 9999-12-31."""
 _MOST_PLACES = 18
@@ -104,6 +107,8 @@ _ON_COLUMNS: dict[tuple[str, int | None], Callable[..., Ratios]] = {
     ("//", 2): lambda first, second: Ratios(np.floor_divide(*_aligned(first, second)[:2])),
     ("mod", 2): _termwise(np.remainder),
     ("abs", 1): lambda value: value._replace(tops=abs(value.tops)),
+    ("floor", 1): lambda value: Ratios(value.tops // value.bottoms),
+    ("ceiling", 1): lambda value: Ratios(-(-value.tops // value.bottoms)),
     ("min", None): _termwise(np.minimum),
     ("max", None): _termwise(np.maximum),
     ("round", None): _rounded,
@@ -115,15 +120,20 @@ _DIVISIONS = ("/", "//", "mod")
 def ratios_of(codes: Codes, column: Ints) -> Ratios:
     if numbers := codes.ratios(column):
         return Ratios(*numbers)
-    (first,) = codes.terms(column[:1])
-    if not isinstance(first, str) or not (kind := dates.kind(first)):
+    if not codes.are_texts(column) or not (kind := dates.kind(codes.terms(column[:1])[0])):
         raise Irregular
     (values,), which = distinct([column])
-    texts = codes.terms(values)
-    if not all(isinstance(text, str) and dates.kind(text) == kind for text in texts):
+    texts = codes.series(values) if kind == "date" else f"{_FIRST_DAY}T" + codes.series(values)
+    if not texts.str.contains(_MOMENT).all():
         raise Irregular
-    days = over_one_bottom(ratios_of(codes, codes.of_terms([dates.days_between(_ORIGINS[kind], one) for one in texts])))
-    return Ratios(days.tops.take(which), days.bottoms, kind[0])
+    try:
+        ticks = (np.array(texts.to_list(), "datetime64[us]") - np.datetime64(_FIRST_DAY)).astype(np.int64)
+    except ValueError:
+        raise Irregular from None
+    if ticks.min() < 0:
+        raise Irregular
+    unit = math.gcd(int(np.gcd.reduce(ticks)), _TICKS_A_DAY)
+    return Ratios((ticks // unit).take(which), np.array([_TICKS_A_DAY // unit]), kind[0])
 
 
 def codes_of(codes: Codes, values: Ratios) -> Ints:
@@ -131,10 +141,8 @@ def codes_of(codes: Codes, values: Ratios) -> Ints:
     if values.sort == "n":
         return numbers
     (days,), which = distinct([numbers])
-    texts = [dates.add_days(_ORIGINS["date"], one) for one in codes.terms(days)]
-    return codes.of_terms(texts if values.sort == "d" else [text[11:] or _ORIGINS["time"] for text in texts]).take(
-        which
-    )
+    texts = [dates.add_days(_FIRST_DAY, one) for one in codes.terms(days)]
+    return codes.of_terms(texts if values.sort == "d" else [text[11:] or "00:00" for text in texts]).take(which)
 
 
 class Arithmetic:
@@ -153,46 +161,44 @@ class Arithmetic:
     def codes(self, expression: Term) -> Ints:
         return np.broadcast_to(codes_of(self._codes, self._value(expression)), self._rows.size)
 
+    def _column(self, term: Term) -> Ints:
+        if type(term) is not Var and not is_ground(term):
+            raise Irregular
+        return self._rows.column(term) if type(term) is Var else np.array([self._codes.of_term(term)])
+
     def _value(self, term: Term) -> Ratios:
         if not is_operation(term):
-            if type(term) is not Var and not is_ground(term):
-                raise Irregular
-            column = self._rows.column(term) if type(term) is Var else np.array([self._codes.of_term(term)])
-            return ratios_of(self._codes, column)
-        operation = OPERATIONS[term[0]]
-        compute = _ON_COLUMNS.get((operation.symbol, len(term) - 1)) or _ON_COLUMNS.get((operation.symbol, None))
-        if compute is None:
-            return self._one_by_one(term)
-        operands = list(map(self._value, term[1:]))
+            return ratios_of(self._codes, self._column(term))
+        operation, operands = OPERATIONS[term[0]], list(map(self._value, term[1:]))
         sorts = "".join(operand.sort for operand in operands)
-        if sorts not in operation.forms and not (len(set(sorts)) == 1 and f"{sorts[0]}+" in operation.forms):
+        form = operation.forms.get(sorts) or (len(set(sorts)) == 1 and operation.forms.get(f"{sorts[0]}+"))
+        if not form:
             raise Irregular
+        compute = _ON_COLUMNS.get((operation.symbol, len(operands))) or _ON_COLUMNS.get((operation.symbol, None))
+        is_shift = sorts in ("dn", "nd")
+        if compute is None or (is_shift and magnitude(operands[sorts.index("n")].bottoms) > 1):
+            pairs = zip(term[1:], operands, strict=True)
+            columns = [codes_of(self._codes, value) if is_operation(one) else self._column(one) for one, value in pairs]
+            return self._one_by_one(form, columns)
         if operation.symbol in _DIVISIONS:
             self.failed |= (is_zero := operands[1].tops == 0)
             operands[1] = operands[1]._replace(tops=np.where(is_zero, 1, operands[1].tops))
-        if sorts in ("dn", "nd"):
-            return (
-                self._later(compute(*operands))
-                if magnitude(operands[sorts.index("n")].bottoms) == 1
-                else self._one_by_one(term)
-            )
         result = compute(*operands)
+        if is_shift:
+            whole = result.tops // result.bottoms
+            self.failed |= (is_outside := (whole < 0) | (whole > _LAST_DAY))
+            return Ratios(np.where(is_outside, 0, result.tops), result.bottoms, "d")
         return result._replace(sort="n") if operation.symbol == "-" else result
 
-    def _later(self, days: Ratios) -> Ratios:
-        whole = days.tops // days.bottoms
-        self.failed |= (is_outside := (whole < 0) | (whole > _LAST_DAY))
-        return Ratios(np.where(is_outside, 0, days.tops), days.bottoms, "d")
-
-    def _one_by_one(self, term: Term) -> Ratios:
-        known = variables(term)
-        inputs, which = self._rows.distinct(known)
+    def _one_by_one(self, form: Callable[..., Term], columns: Sequence[Ints]) -> Ratios:
+        inputs, which = distinct(np.broadcast_arrays(*columns))
         values = []
-        for binding in inputs.bindings(known):
+        for operands in zip(*map(self._codes.terms, inputs), strict=True):
             try:
-                values.append(evaluate(substitute(term, binding)))
-            except (Undefined, LimitError):
+                values.append(form(*operands))
+            except (ArithmeticError, ValueError, LimitError):
                 values.append(None)
+        check_time()
         codes = self._codes.of_terms(values)
         self.failed |= (is_empty := codes == EMPTY).take(which)
         return ratios_of(self._codes, np.where(is_empty, codes.max(), codes).take(which))

@@ -161,7 +161,7 @@ class Codes:
         """The positions of the rows, sorted as `language.terms.order` sorts terms. Empty cells come first."""
         keys = []
         for column in columns:
-            if magnitude(column) < LARGEST or self._are_texts(column):
+            if magnitude(column) < LARGEST or self.are_texts(column):
                 keys.append(self.series(column))
             else:
                 (values,), numbers = distinct([column])
@@ -170,12 +170,12 @@ class Codes:
         frame = pl.DataFrame({str(place): key for place, key in enumerate(keys)})
         return frame.select(pl.arg_sort_by(frame.columns)).to_series().to_numpy().astype(np.int64)
 
-    def _are_texts(self, codes: Ints) -> bool:
+    def are_texts(self, codes: Ints) -> bool:
         return bool(len(codes) and codes.min() >= _TEXT and codes.max() < _FRACTION)
 
     def series(self, codes: Ints) -> pl.Series:
         """A column for output: text, whole numbers or decimals. Anything else is spelled as in a program."""
-        if self._are_texts(codes):
+        if self.are_texts(codes):
             return self._texts.gather(codes - _TEXT)
         if len(codes) and magnitude(codes) < LARGEST:
             return pl.Series(codes, dtype=pl.Int64)

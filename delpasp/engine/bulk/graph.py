@@ -43,7 +43,7 @@ class Instances:
     reading: Reading
     rows: Rows
     has_twins: bool
-    """Whether some head has several instances that may differ in what is not read."""
+    """Whether some instances have become one, because they differ only in what is not read."""
     denials: list[Links] = field(default_factory=list)
     """For each assumption that can be attacked: the derivable literals that deny it, by instance."""
     by_head: Groups = field(init=False)
@@ -122,9 +122,11 @@ class Graph:
         rows = stacked(self._database.codes, self._database.instances.pop(rule), keys)
         literals = self[name_of(rule.head)]
         by_head = Groups(rows.columns[HEAD], literals.relation.size)
-        instances = Instances(rule, reading, rows, not by_head.is_single and not reading.is_whole)
+        instances = Instances(rule, reading, rows, False)
         if not by_head.is_single:
-            rows = instances.rows = rows.take(firsts(distinct([rows.columns[key] for key in keys])[1]))
+            kept = firsts(distinct([rows.columns[key] for key in keys])[1])
+            instances.has_twins = len(kept) < rows.size and not reading.is_whole
+            rows = instances.rows = rows.take(kept)
             by_head = Groups(rows.columns[HEAD], literals.relation.size)
         instances.by_head = by_head
         for assumption in reading.attackable:

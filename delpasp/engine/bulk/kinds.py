@@ -11,11 +11,12 @@ import numpy as np
 
 from delpasp import stats
 from delpasp.engine.bulk.codes import Codes
+from delpasp.engine.bulk.copies import without_copies
 from delpasp.engine.bulk.database import Database
 from delpasp.engine.bulk.graph import Graph
 from delpasp.engine.bulk.joins import Goal, Join, check_flat
 from delpasp.engine.bulk.layers import Layers, Status, layered, stands_for
-from delpasp.engine.bulk.miniatures import Miniature, may_repeat, miniature
+from delpasp.engine.bulk.miniatures import Miniature, may_differ, miniature
 from delpasp.engine.bulk.relations import Facts, Relation
 from delpasp.engine.bulk.relevance import readings
 from delpasp.engine.bulk.rows import Rows, stacked
@@ -71,7 +72,7 @@ class Sorter:
         self._program, self.codes, self._book, self._facts = program, codes, Rulebook(program), Facts(program, codes)
         self._timeout, self._describe = timeout, describe
         self.kinds: list[Kind | None] = [None]
-        self._solved: dict[tuple[Shape, bool], int] = {}
+        self._solve, self._kind_of = cache(self._solved), cache(self._kind)
         self._databases: dict[tuple[Name, Rulebook, bool], Database] = {}
         self._layers: Callable[[Name], Layers] = cache(lambda name: layered(self._book, name, self._criteria))
         self._given: Callable[[Name], Relation] = cache(self._relation_for)
@@ -167,21 +168,24 @@ class Sorter:
         sure = np.flatnonzero(~(relations[0].is_doubted(columns) | relations[1].is_doubted(columns)))
         found = np.full(len(rows), ORDINARY)
         for shape, cases in _shapes(graph, name, rows, opposites, [sure.take(run) for run in runs(colours.take(sure))]):
-            if (shape, for_warrant) not in self._solved:
-                self._solved[shape, for_warrant] = self._solve(shape, for_warrant)
-            found[cases] = kind = self._solved[shape, for_warrant]
+            found[cases] = kind = self._kind_of(shape, for_warrant)
             if advance and kind > ORDINARY:
                 advance(len(cases))
         return found
 
-    def _solve(self, shape: Shape, for_warrant: bool) -> int:
+    def _kind(self, shape: Shape, for_warrant: bool) -> int:
+        smaller = without_copies(shape)
+        kind = self._solve(smaller, for_warrant) if smaller else _READ_MORE
+        return self._solve(shape, for_warrant) if kind == _READ_MORE else kind
+
+    def _solved(self, shape: Shape, for_warrant: bool) -> int:
         stats.counts["kinds"] += 1
         if (small := miniature(shape, self._program, self._criteria)) is None:
             return ORDINARY
         dispute, literal = small.dispute, small.literal
         try:
             with time_limit(self._timeout):
-                if for_warrant and shape.merges_arguments and may_repeat(small):
+                if for_warrant and may_differ(small):
                     return _READ_MORE
                 answer = dispute.answer(literal) if for_warrant else Answer.UNDECIDED
                 answer = Answer.UNDECIDED if answer is Answer.UNKNOWN else answer

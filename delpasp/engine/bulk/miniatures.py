@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import islice, permutations
 from typing import NamedTuple
 
 from delpasp.engine.bulk.walk import Shape
-from delpasp.engine.dispute import Condition, Dispute
+from delpasp.engine.dispute import Condition, Dispute, Rejected
 from delpasp.grounding.assembly import assemble
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
@@ -17,7 +17,7 @@ from delpasp.language.source import Source
 from delpasp.language.terms import Lit, complement
 
 _MOST_NODES = 500
-"""Trees of up to so many nodes are searched for a repeated argument. Larger ones are taken to have one."""
+"""Trees of up to so many nodes are searched for a barred move. Larger ones are taken to have one."""
 
 
 class Miniature(NamedTuple):
@@ -25,6 +25,8 @@ class Miniature(NamedTuple):
     literal: Lit
     written: Mapping[Clause, Clause]
     """The clause of the real program for which each rule stands."""
+    risks: Mapping[Clause, Collection[Condition]]
+    """As in `Step`."""
 
 
 @cache
@@ -34,16 +36,19 @@ def _empty_program() -> Program:
 
 def miniature(shape: Shape, program: Program, criteria: Sequence[str]) -> Miniature | None:
     """None if one of its rules is an instance of two clauses, and so has the priorities of both."""
-    negative = {second: first for first, second in shape.complements}
+    negative = dict(shape.complements)
 
     def literal(number: int) -> Lit:
         return (f"~a{negative[number]}" if number in negative else f"a{number}",)
 
     written: dict[Clause, Clause] = {}
-    for rule, is_strict, head, body, assumed in shape.steps:
+    risks: dict[Clause, set[Condition]] = {}
+    for rule, is_strict, _, head, body, assumed, conditions in shape.steps:
         clause = Clause(literal(head), tuple(map(literal, body)), tuple(map(literal, assumed)), is_strict)
         if written.setdefault(clause, rule.written) is not rule.written and not is_strict:
             return None
+        if conditions:
+            risks.setdefault(clause, set()).update(conditions)
     priorities = program.settings.priorities
     ranked = [
         (clause, rank) for clause, source in written.items() if (rank := priorities.ranks.get(source)) is not None
@@ -52,15 +57,22 @@ def miniature(shape: Shape, program: Program, criteria: Sequence[str]) -> Miniat
     statements: list[Placed] = [(Clause(literal(number)), None) for number in shape.facts]
     statements += [(clause, None) for clause in written]
     statements += [(Priority(a, b), None) for (a, high), (b, low) in permutations(ranked, 2) if low in below[high]]
-    return Miniature(Dispute(_empty_program().changed(statements), criteria), literal(0), written)
+    return Miniature(Dispute(_empty_program().changed(statements), criteria), literal(0), written, risks)
 
 
-def may_repeat(small: Miniature) -> bool:
-    """Whether a line in the trees of the literal or its complement is barred from repeating an argument.
+def may_differ(small: Miniature) -> bool:
+    """Whether some move is barred in the trees of the literal or its complement, where a real one might not be.
 
-    If none is, it makes no difference how many real arguments one argument here stands for. They all have the same
-    claims, defeats and coherence, and that was the only condition on a line that could tell them apart.
+    The real arguments for which one argument here stands have the same claims and defeats. So their number makes no
+    difference, unless a line is barred from that argument by a condition that another of them could meet.
     """
+    if not small.risks:
+        return False
+    always = {condition for rule, conditions in small.risks.items() if rule.strict for condition in conditions}
+
+    def is_doubtful(move: Rejected) -> bool:
+        return move.condition in always or any(move.condition in small.risks.get(r, ()) for r in move.argument.rules)
+
     dispute, claims = small.dispute, (small.literal, complement(small.literal))
     nodes = [dispute.root(one) for claim in claims for one in islice(dispute.arguments_for(claim), _MOST_NODES + 1)]
     for node in nodes:
@@ -68,6 +80,6 @@ def may_repeat(small: Miniature) -> bool:
         nodes += survey.children
         if len(nodes) > _MOST_NODES or not (survey.has_every_child and survey.has_every_rejected):
             return True
-        if any(one.condition is Condition.REPEATS for one in survey.rejected):
+        if any(map(is_doubtful, survey.rejected)):
             return True
     return False

@@ -37,6 +37,8 @@ class Reading(NamedTuple):
     """Whether every condition and assumption is read, so that instances differ here exactly as they really do."""
     skips_arguments: bool
     """Whether an unread condition may stand for several arguments."""
+    is_local: bool
+    """Whether its evidence is only ever compared with that of rules for the same literal or its complement."""
 
 
 def _may_coincide(first: Rule, second: Rule) -> bool:
@@ -64,8 +66,10 @@ class _Relevance:
         self.names = disputed.keys() - book.quiet(disputed)
         """The unsettled names that are read."""
         self.whole: set[Rule] = set()
-        self._wanted: list[Lit] = []
-        """The conditions that one argument might get from another."""
+        self._offered: dict[Rule, set[Lit]] = {}
+        """The conditions of each rule that a rival argument might use."""
+        self._exposed: set[Name] = set()
+        """The names whose evidence may be compared with that of other literals."""
         self._obtainable: dict[Rule, list[Rule]] = {}
         for name in disputed:
             rules = [rule for rule in book.rules(name) if not rule.strict]
@@ -75,7 +79,7 @@ class _Relevance:
             self.whole.update(*(pair for pair in combinations(rules, 2) if _may_coincide(*pair)))
         entangled = [one for name in disputed if book.is_entangled(name) for one in (name, opposite_of(name))]
         tangle = [one for rule in book.rules(*disputed.keys() & entangled) for one in book.with_rules_beneath(rule)]
-        self._want(tangle, self._fired_by(tangle))
+        self._want(tangle, tangle, self._fired_by(tangle))
 
     def _compare(self, rule: Rule, rival: Rule) -> None:
         """Read what it takes to tell whether an argument that ends in the rule beats one that ends in the rival."""
@@ -91,7 +95,7 @@ class _Relevance:
             fired = self._obtainable[rule]
             given = [*(one for step in own for one in step.body), *(step.head for step in fired)]
             if "more_specific" in criteria or all(fits_any(one, given) for one in rival.body):
-                self._want(other, fired)
+                self._want(own, other, fired)
 
     def _fired_by(self, rules: Iterable[Rule]) -> list[Rule]:
         """The rules whose conditions could follow from the conditions of these."""
@@ -104,20 +108,25 @@ class _Relevance:
             waiting = [rule for rule in waiting if rule not in new]
         return fired
 
-    def _want(self, rules: Sequence[Rule], fired: Sequence[Rule]) -> None:
-        """Read the rules whole, and those of the fired strict rules that lead to their conditions."""
-        pending = list(dict.fromkeys(rules))
+    def _want(self, own: Sequence[Rule], other: Sequence[Rule], fired: Sequence[Rule]) -> None:
+        """Read the other rules whole, with the fired strict rules that lead to them, and what `own` offers those."""
+        pending = list(dict.fromkeys(other))
         steps = [rule for rule in fired if self._book.is_settled(name_of(rule.head)) and rule.body]
         for rule in pending:
             pending += [step for step in steps if step not in pending and fits_any(step.head, rule.body)]
         self.whole.update(pending)
-        self._wanted += dict.fromkeys(one for rule in pending for one in rule.body if one not in self._wanted)
+        wanted = list(dict.fromkeys(one for rule in pending for one in rule.body))
+        for rule in own:
+            self._offered.setdefault(rule, set()).update(one for one in rule.body if fits_any(one, wanted))
+        if len(own) + len(pending) > 2 or any(self._book.unsettled(rule.body) for rule in (*own, *pending)):
+            names = [name_of(rule.head) for rule in (*own, *pending)]
+            self._exposed.update(names, map(opposite_of, names))
 
     def close(self) -> None:
         """A strict rule can make another rule needless. So its conditions are read, and all that shares their rules."""
         book, size = self._book, -1
         quiet = book.quiet(self.disputed)
-        self.names.update(book.unsettled([*self._wanted, *(one for rule in self.whole for one in rule.body)]))
+        self.names.update(book.unsettled(one for rule in self.whole for one in rule.body))
         while size < len(self.names):
             size = len(self.names)
             steps = {name for rule in book.rules(*self.names) if rule.strict for name in book.unsettled(rule.body)}
@@ -129,8 +138,9 @@ class _Relevance:
 
         def is_read(literal: Lit) -> bool:
             name = name_of(literal)
-            return is_whole or (fits_any(literal, self._wanted) if book.is_settled(name) else name in self.names)
+            return is_whole or (literal in self._offered.get(rule, ()) if book.is_settled(name) else name in self.names)
 
         body = tuple(filter(is_read, rule.body))
         attackable = tuple(one for one in rule.assumed if not book.is_settled(name_of(one)))
-        return Reading(body, attackable, is_whole, bool(book.unsettled(one for one in rule.body if one not in body)))
+        skips_arguments = bool(book.unsettled(one for one in rule.body if one not in body))
+        return Reading(body, attackable, is_whole, skips_arguments, name_of(rule.head) not in self._exposed)

@@ -20,6 +20,7 @@ import numpy as np
 from delpasp.engine.bulk.graph import Graph, Instances, Links, Literals
 from delpasp.engine.bulk.rulebook import Name, Rule, name_of, opposite_of
 from delpasp.engine.bulk.vectors import MISSING, Flags, Ints, hashed
+from delpasp.engine.dispute import Condition
 from delpasp.language.terms import Lit, Local, Term, Var
 
 _MOST_LITERALS = 1000
@@ -31,9 +32,12 @@ class Step(NamedTuple):
 
     rule: Rule
     is_strict: bool
+    is_whole: bool
     head: int
     body: tuple[int, ...]
     assumed: tuple[int, ...]
+    risks: tuple[Condition, ...] = ()
+    """If it stands for several real rules: the conditions on a line that could tell those apart."""
 
 
 class Shape(NamedTuple):
@@ -41,9 +45,8 @@ class Shape(NamedTuple):
 
     facts: tuple[int, ...]
     complements: tuple[tuple[int, int], ...]
+    """The later literal of each pair, and the earlier."""
     steps: tuple[Step, ...]
-    merges_arguments: bool
-    """Whether one argument here may stand for several."""
 
 
 class _GiveUp(Exception):
@@ -60,9 +63,9 @@ class Walk:
         self._seen: dict[Hashable, dict[tuple[int, ...], tuple[int, Sequence[Ints]]]] = {}
         self._pending: list[tuple[int, Name, Ints]] = []
         self._facts: dict[int, None] = {}
-        self._complements = {0: 1}
-        self._steps: list[Step] = []
-        self._merges = False
+        self._atoms = {1: 0}
+        """For the later of two complementary literals, the earlier."""
+        self._steps: dict[Hashable, Step] = {}
         self.shape: Shape | None = None
         """That of all the cases that stayed. None if they must be taken one at a time."""
         try:
@@ -76,7 +79,7 @@ class Walk:
         except _GiveUp:
             return
         self._check_distinct()
-        self.shape = Shape(tuple(self._facts), tuple(self._complements.items()), tuple(self._steps), self._merges)
+        self.shape = Shape(tuple(self._facts), tuple(self._atoms.items()), tuple(self._steps.values()))
 
     def _ask(self, answers: Ints | Flags) -> int:
         """The leader's answer."""
@@ -149,7 +152,7 @@ class Walk:
         if not self._ask(opposites != MISSING):
             return False
         first, second = sorted((number, self._literal(other, opposites)))
-        self._complements[first] = second
+        self._atoms[second] = first
         return bool(self._ask(self._graph[other].is_truth.take(opposites, mode="clip")))
 
     def _linked(self, links: Links, owners: Ints) -> list[int]:
@@ -159,39 +162,47 @@ class Walk:
     def _step(self, head: int, instances: Instances, which: Ints) -> None:
         if len(self._steps) >= _MOST_LITERALS:
             raise _GiveUp
-        rule, reading, body = instances.rule, instances.reading, []
+        rule, reading, book, body = instances.rule, instances.reading, self._graph.book, []
+        scope = self._atoms.get(head, head) if reading.is_local else None
         for one in reading.body:
-            if self._graph.book.is_computed(one):
-                body.append(self._by_value(one, instances, which))
-                self._facts[body[-1]] = None
+            if book.is_computed(one):
+                body.append(self._fact(*self._by_value(scope, one, instances, which)))
+            elif self._graph.is_evidence(name := name_of(one)):
+                body.append(self._fact((scope, name), [instances.rows.columns[one].take(which)]))
             else:
-                body.append(self._literal(name_of(one), instances.rows.columns[one].take(which)))
+                body.append(self._literal(name, instances.rows.columns[one].take(which)))
         if len(body) < len(rule.body):  # One fact of the rule's own stands for all that is unread.
-            body.append(self._number(rule)[0])
-            self._facts[body[-1]] = None
+            body.append(self._fact((scope, rule)))
         assumed = [number for links in instances.denials for number in self._linked(links, which)]
         if reading.is_whole:
-            assumed += [self._by_value(("not", one), instances, which) for one in rule.assumed]
+            assumed += [self._number(*self._by_value(scope, ("not", one), instances, which))[0] for one in rule.assumed]
         elif rule.assumed:
             assumed.append(self._number(("not", rule))[0])
-        self._merges |= instances.has_twins or reading.skips_arguments
-        self._steps.append(Step(rule, rule.strict and not reading.skips_arguments, head, tuple(body), tuple(assumed)))
+        identity = rule, head, frozenset(body), frozenset(assumed)
+        is_merged = not reading.is_whole and (instances.has_twins or reading.skips_arguments or identity in self._steps)
+        is_strict, risks = rule.strict and not reading.skips_arguments, (Condition.REPEATS,) * is_merged
+        self._steps[identity] = Step(rule, is_strict, reading.is_whole, head, tuple(body), tuple(assumed), risks)
 
-    def _by_value(self, literal: Lit, instances: Instances, which: Ints) -> int:
-        """Number a literal that has no row, such as `720 >= 700`, by its form and the terms in that."""
+    def _fact(self, key: Hashable, columns: Sequence[Ints] = ()) -> int:
+        number, _ = self._number(key, columns)
+        self._facts[number] = None
+        return number
+
+    def _by_value(
+        self, scope: int | None, literal: Lit, instances: Instances, which: Ints
+    ) -> tuple[Hashable, list[Ints]]:
+        """A literal that has no row, such as `720 >= 700`, is known by its form and by the terms in that."""
         columns: list[Ints] = []
-        rows = instances.rows
+        rows, codes = instances.rows, instances.rows.codes
 
         def form(term: Term) -> Hashable:
             if isinstance(term, tuple | Local):
                 return (term[0], *map(form, term[1:])) if isinstance(term, tuple) else term
-            is_known = type(term) is Var
-            columns.append(
-                rows.columns[term].take(which) if is_known else np.full(len(which), rows.codes.of_term(term))
-            )
+            is_variable = type(term) is Var
+            columns.append(rows.columns[term].take(which) if is_variable else np.full(len(which), codes.of_term(term)))
             return None
 
-        key = form(literal)
-        if rows.codes.has_compounds and any(self._ask(rows.codes.is_compound(column)) for column in columns):
+        key = scope, form(literal)
+        if codes.has_compounds and any(self._ask(codes.is_compound(column)) for column in columns):
             raise _GiveUp  # Another rule may spell that term out, and so give the same literal another form.
-        return self._number(key, columns)[0]
+        return key, columns
