@@ -2,8 +2,10 @@
 
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
+from benchmarks import policies
 from benchmarks.cliffs import SECONDS, each
 from benchmarks.measure import DELPASP, call, expect, run
 
@@ -137,3 +139,33 @@ def shapes(settings):
         (settings.folder / "program.delp").write_text(shape.program)
         expect(add_by_line(settings.folder / "program.delp", shape.query)[0], shape.answer, shape.query)
         yield {"shape": make.__name__, "size": 9}
+
+
+def case_times(name, size, folder, count):
+    """The CPU seconds for an explanation, and for a session, about each of some cases spread over the table."""
+    import delpasp
+
+    job, folder = getattr(policies, name)(size), Path(folder)
+    policies.write(job, folder)
+    agent = delpasp.load(folder / "policy.delp", facts={table: folder / f"{table}.csv" for table in job.tables})
+    uses = {
+        "explanation": lambda query: str(agent.query(query).explain()),
+        "session": lambda query: delpasp.consult(delpasp.parse(""), agent, query),
+    }
+    cases = job.tables[job.cases.partition("(")[0]][1][:: size // count]
+    times = {use: [] for use in uses}
+    for case, *_ in cases:
+        for use, work in uses.items():
+            start = time.process_time()
+            work(f"{job.query.partition('(')[0]}({case})")
+            times[use].append(time.process_time() - start)
+    return {use: sorted(seconds[1:]) for use, seconds in times.items()}  # The first includes the imports.
+
+
+def one_case(settings):
+    """An explanation and a session about one case of a large table, on a loaded agent."""
+    size, count = (100, 4) if settings.quick else (100_000, 100)
+    for name in ("network", "access"):
+        for use, seconds in call(case_times, name, size, settings.folder / name, count)[0].items():
+            figures = {"median_s": median(seconds), "p95_s": seconds[len(seconds) * 95 // 100], "worst_s": seconds[-1]}
+            yield {"policy": name, "cases": size, "use": use, **{key: round(s, 3) for key, s in figures.items()}}
