@@ -8,7 +8,7 @@ from delpasp.errors import ProgramError
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.plans import plan_tuples
 from delpasp.grounding.reads import ReadLog
-from delpasp.grounding.recursion import is_transitive
+from delpasp.grounding.recursion import is_transitive, names_beneath
 from delpasp.grounding.sinks import Instance
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.tabling import Evaluator, OnFailure, undefined_in
@@ -176,13 +176,10 @@ class Grounder:
         rules = self.predicates[name].schematic
         if not (rules and any(map(is_transitive, rules))):
             return False
-        names = [name]
-        for one in names:
+        for one in names_beneath(self.program, name):
             predicate = self.predicates[one]
             if predicate.has_rules and (self.is_watched(one) or any(rule.assumed for rule in predicate.rules())):
                 return False
-            read = dict.fromkeys(literal[0] for rule in predicate.rules() for literal in rule.body)
-            names += [other for other in read if other not in names]
         return True
 
     def derivable(self, pattern: Lit) -> Iterable[Lit]:

@@ -7,7 +7,10 @@ goal is answered from the wider goal `within(ann, _)`.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from delpasp.knowledge.facts import Mode
+from delpasp.knowledge.outline import names_read
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import IS
@@ -41,6 +44,17 @@ def _branching(program: Program, link: Lit, known: Lit) -> float:
         return 0
     rows, keys = map(sum, zip(*(block.branching(mode) for block in blocks), strict=True))
     return float(rows / max(1, keys))
+
+
+def names_beneath(program: Program, name: str) -> Iterator[str]:
+    """The name, and all that its rules rest on, nearest first. What stands under `not` is left out."""
+    pending, seen = [name], {name}
+    for one in pending:
+        yield one
+        for read in names_read(literal for rule in program.predicate(one).rules() for literal in rule.body):
+            if read not in seen:
+                seen.add(read)
+                pending.append(read)
 
 
 def is_recursive(rule: Clause) -> bool:

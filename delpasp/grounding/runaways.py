@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from delpasp.grounding.recursion import names_beneath
 from delpasp.knowledge.outline import makes_terms, names_read
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import evaluate
@@ -15,10 +16,8 @@ from delpasp.language.terms import Lit, variables
 def unbounded_rule(program: Program, name: str) -> tuple[Clause, set[str]] | None:
     """A rule that makes terms in the name's recursion, and the names in that, unless one of its rules has a bound."""
     users: dict[str, list[str]] = {name: []}
-    pending = [name]
-    for one in pending:
+    for one in names_beneath(program, name):
         for read in names_read(literal for rule in program.predicate(one).rules() for literal in rule.body):
-            pending += [] if read in users else [read]
             users.setdefault(read, []).append(one)
     circle = users.pop(name)
     for one in circle:

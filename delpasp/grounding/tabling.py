@@ -26,6 +26,7 @@ from delpasp.knowledge.predicate import Predicate
 from delpasp.language.aggregates import total
 from delpasp.language.builtins import Undefined
 from delpasp.language.clauses import Clause
+from delpasp.language.operators import BUILT_INS
 from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, is_ground, match, subterms
 from delpasp.limits import MAX_AGGREGATE_DEPTH
@@ -252,7 +253,8 @@ class Evaluator:
                     if table.waiting is not None and not (table.is_test and answers):
                         table.waiting.append((plan, at, [row], rule, sink))
                 elif None not in goal:
-                    answers = (goal,) if predicate.has(goal) else ()
+                    # A built-in gets here only from a ground rule, which is kept as one only if it holds.
+                    answers = (goal,) if predicate.has(goal) or goal[0] in BUILT_INS else ()
                 elif predicate.function and self._assumes and None in inputs(state.program, goal):
                     answers = (goal,)
                 else:

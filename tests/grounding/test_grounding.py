@@ -100,6 +100,18 @@ def test_only_the_cone_is_grounded():
     assert work(f"{facts} ~p(X, Y) <- a(X), b(Y). a(X) -< c(X). p(X, X) -< c(X).", "p(m1, m1)", "ground rules")[1] < 10
 
 
+def test_a_join_on_a_common_value_waits_for_a_narrower_one():
+    rules = "member(U, G) <- in(U, G). ok(R) -< request(R, U, A), grant(G, A), member(U, G). request(r, u, read)."
+    grants = "".join(f"grant(g{n}, read). " for n in range(500))
+    assert work(f"{rules} {grants} in(u, g7). ~ok(R) -< request(R, _, _).", "ok(r)", "ground rules")[1] < 10
+
+
+def test_a_wide_join_does_not_wait_for_a_rule_that_counts_without_end():
+    rules = "after(X, X) <- start(X). after(X, Z) <- Y is Z - 1, Z > 0, after(X, Y). start(0). kind(0, day)."
+    days = "".join(f"date(day, {n}). " for n in range(100))
+    assert answer(f"{rules} {days} p(X) -< kind(X, K), date(K, D), after(X, D), D > 98.", "p(0)") == "yes"
+
+
 @pytest.mark.parametrize("maker", hard.HARD)
 def test_exponentially_many_arguments_are_not_listed(maker):
     clauses, query, expected = maker(60)
