@@ -32,6 +32,7 @@ _BY_TOKEN = {
     "\\": "`\\` is not supported here; write `not a` to assume that a does not hold, and `\\=` for not equal",
     "#": "`#` starts a directive, such as #prefer; a comment starts with %",
     "//": "a comment starts with %, not //",
+    "\x1b": "this starts a terminal's colour code; save the text without colours",
     "≤": "write `=<` for `≤`",
     "≥": "write `>=` for `≥`",
     "≠": "write `\\=` for `≠`",
