@@ -19,7 +19,6 @@ _NOON = " ?[aApP][.]?[mM][.]?"
 _CLOCK = f"(?:[0-9]{{1,2}}:[0-9]{{2}}[0-9:.]*(?:{_NOON})?|1?[0-9](?:[.][0-5][0-9])?{_NOON})"
 _FIGURES = "[0-9][0-9.,' \u00a0\u202f]*"
 CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr[.]?)"
-_CURRENCY = CURRENCY  # OLD name
 
 LIKE_A_DATE = (
     f"(?:{_WEEKDAY})?"

@@ -16,7 +16,7 @@ from delpasp.language.directives import (
     PLACEHOLDER,
     AgentName,
     Agreed,
-    Criteria,
+    CriterionDirective,
     Declaration,
     Directive,
     Exemption,
@@ -55,7 +55,7 @@ class DirectiveParser(ClauseParser):
             case "phrase":
                 return [self._phrase()]
             case "criterion":
-                return [Criteria(tuple(self.listed(lambda: self.criterion(CRITERIA))))]
+                return [CriterionDirective(tuple(self.listed(lambda: self.criterion(CRITERIA))))]
             case "prefer":
                 return [self._prefer()]
             case "except" | "allow":

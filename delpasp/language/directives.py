@@ -88,7 +88,7 @@ class Guard(NamedTuple):
         return f"#{self.directive} {spell(self.target)}{'' if self.arity is None else f'/{self.arity}'}"
 
 
-class Criteria(NamedTuple):
+class CriterionDirective(NamedTuple):
     """`#criterion`, or one of LIDIA's ways of naming a criterion, with the names as they were written."""
 
     names: tuple[str, ...]
@@ -96,6 +96,9 @@ class Criteria(NamedTuple):
 
     def __str__(self) -> str:
         return f"use_criterion({self.names[0]})" if self.lidia else f"#criterion {', '.join(self.names)}"
+
+
+Criteria = CriterionDirective  # OLD name
 
 
 @_distinct
@@ -216,7 +219,7 @@ Directive = (
     | Prefer
     | Exemption
     | Guard
-    | Criteria
+    | CriterionDirective
     | Declaration
     | Include
     | TableDirective

@@ -14,7 +14,7 @@ from delpasp.errors import DelpSyntaxError, ProgramError
 from delpasp.language import advice
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directive_parser import DirectiveParser
-from delpasp.language.directives import LIDIA_CRITERIA, Criteria, Drop, Guard, Priority, Statement
+from delpasp.language.directives import LIDIA_CRITERIA, CriterionDirective, Drop, Guard, Priority, Statement
 from delpasp.language.source import Source, Span
 from delpasp.language.terms import Lit
 from delpasp.language.tokens import is_name
@@ -97,13 +97,13 @@ class Parser(DirectiveParser):
             raise DelpSyntaxError(f"a dot or {other} is missing here; add it", place)
         raise DelpSyntaxError("a dot is missing here; end every statement with one", place)
 
-    def _lidia_criterion(self) -> Criteria:
+    def _lidia_criterion(self) -> CriterionDirective:
         if not self.take("comparison_on"):
             self.expect("use_criterion", "comparison_on(NAME)", "other Prolog goals are not run")
         self.expect("(")
         name = self.criterion(LIDIA_CRITERIA)
         self.expect(")")
-        return Criteria((name,), lidia=True)
+        return CriterionDirective((name,), lidia=True)
 
     def _has_priority(self) -> Priority:
         self.at += 1

@@ -26,7 +26,7 @@ _MANY = 150
 """Parsing so many statements takes as long as compiling the patterns that would read them faster."""
 
 
-class Reading:
+class ParsedStatements:
     """The parsed statements of some spans, and every error in them."""
 
     def __init__(self, spans: Iterable[Span], functions: Collection[str] = (), quick: RuleReader | None = None) -> None:
@@ -68,11 +68,11 @@ class Reading:
         return was_open and unclosed < 0
 
 
-def read_program(source: Source, functions: Collection[str] = ()) -> tuple[PlainStatements, Reading]:
+def read_program(source: Source, functions: Collection[str] = ()) -> tuple[PlainStatements, ParsedStatements]:
     """A whole program: its plain statements, still unread, and the rest."""
     plain = PlainStatements(source)
     quick = RuleReader(plain.features) if len(plain.others) >= _MANY else None
-    return plain, Reading(plain.others, functions, quick)
+    return plain, ParsedStatements(plain.others, functions, quick)
 
 
 def read_statements(source: Source, functions: Collection[str] = ()) -> list[tuple[Statement, Span]]:
@@ -81,7 +81,7 @@ def read_statements(source: Source, functions: Collection[str] = ()) -> list[tup
         span = Span(source, 0, len(source.text))
         return [(Clause(fact, span=span), span)]
     found = re.finditer(STATEMENT, source.text)
-    reading = Reading((Span(source, *statement.span(1)) for statement in found), functions)
+    reading = ParsedStatements((Span(source, *statement.span(1)) for statement in found), functions)
     if reading.errors:
         raise reading.errors[0]
     return reading.statements

@@ -23,8 +23,6 @@ Binding = dict["Var", Term]
 
 LIST = "[]"
 """The functor of lists."""
-BUILT_INS = frozenset({"=", "\\=", "<", "=<", ">", ">=", "is", " in "})
-"""The names of built-in literals. One that holds counts as a fact."""
 
 
 class Var:

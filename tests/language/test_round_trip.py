@@ -13,7 +13,7 @@ from delpasp.language import dates, directives
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.constants import constant
-from delpasp.language.directives import CRITERIA, Criteria, Exemption, Guard, Prefer, Priority, write
+from delpasp.language.directives import CRITERIA, CriterionDirective, Exemption, Guard, Prefer, Priority, write
 from delpasp.language.numbers import ratio, read_number, write_number
 from delpasp.language.operators import AGGREGATES, FUNCTIONS, IN, INFIX
 from delpasp.language.parser import parse_clause, parse_literal
@@ -129,8 +129,8 @@ statements = st.one_of(
     st.builds(Exemption, st.just("allow"), ground_rules),
     st.builds(Guard, st.sampled_from(["keep", "private"]), literals(terms), st.none()),
     st.builds(Guard, st.sampled_from(["keep", "private"]), st.just(("owns",)), st.integers(0, 9)),
-    st.builds(Criteria, st.lists(st.sampled_from(CRITERIA), min_size=1).map(tuple), st.just(False)),
-    st.builds(Criteria, st.just(("rules_priorities",)), st.just(True)),
+    st.builds(CriterionDirective, st.lists(st.sampled_from(CRITERIA), min_size=1).map(tuple), st.just(False)),
+    st.builds(CriterionDirective, st.just(("rules_priorities",)), st.just(True)),
     st.builds(directives.Include, words),
     st.builds(directives.TableDirective, names, some(columns), words),
     st.builds(directives.Declaration, st.sampled_from(["input", "disclose", "personal"]), st.just("in"), st.just(1)),
@@ -233,7 +233,7 @@ def test_a_huge_number_has_the_right_digits():
     assert write_number(10**20_000 - 1) == "9" * 20_000
 
 
-@given(rules, st.randoms(use_true_random=True))
+@given(rules, st.randoms(use_true_random=False))
 def test_names_and_order_make_no_new_rule(rule, rng):
     old = variables(*rule.literals)
     renamed = rule.substitute(dict(zip(old, rng.sample(old, len(old)), strict=True)))
@@ -246,7 +246,7 @@ def rule_of(edges, names):
     return Clause(("p",), tuple(substitute(("e", Var(a), Var(b)), names) for a, b in edges))
 
 
-@given(st.randoms(use_true_random=True))
+@given(st.randoms(use_true_random=False))
 def test_long_rules_are_compared_exactly(rng):
     nodes = [f"X{n}" for n in range(12)]
     ring = list(zip(nodes, nodes[1:] + nodes[:1], strict=True))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from delpasp.language.bulk.facts import PlainFacts
 from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.clauses import Clause
-from delpasp.language.reader import Reading
+from delpasp.language.reader import ParsedStatements
 from delpasp.language.source import Source, Span
 from delpasp.language.tokens import STATEMENT
 
@@ -176,14 +176,14 @@ def described(clause):
 
 
 def by_parser(source):
-    return Reading(Span(source, *found.span(1)) for found in re.finditer(STATEMENT, source.text))
+    return ParsedStatements(Span(source, *found.span(1)) for found in re.finditer(STATEMENT, source.text))
 
 
 def assert_readers_agree(text):
     """The bulk reader and the parser together find just what the parser finds alone."""
     source = Source(text)
     bulk, expected = PlainStatements(source), by_parser(source)
-    rest = Reading(bulk.others)
+    rest = ParsedStatements(bulk.others)
     assert bool(rest.errors) == bool(expected.errors)
     if rest.errors:
         assert str(rest.errors[0]) == str(expected.errors[0])

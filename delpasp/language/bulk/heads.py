@@ -7,7 +7,7 @@ from itertools import compress, repeat
 from operator import not_
 from typing import TypeVar
 
-from delpasp.language.bulk.scanning import Heads, Run, Scan, stencil
+from delpasp.language.bulk.scanning import Heads, Run, TextScan, stencil
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ class HeadIndex(Mapping[str, Sequence[Run]]):
     The first few names are looked for in the text of those runs. Many lookups, or iterating, read all their names.
     """
 
-    def __init__(self, scan: Scan, of_rules: bool) -> None:
+    def __init__(self, scan: TextScan, of_rules: bool) -> None:
         self._scan, self._of_rules = scan, of_rules
         self._by_name: dict[str, Sequence[Run]] = {}
         self._by_stencil: dict[str, Sequence[Run]] = {}

@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from delpasp.language.constants import BOOLEANS
+from delpasp.language.dates import DAY
 from delpasp.language.operators import IS
 from delpasp.language.source import beyond_ascii
 from delpasp.language.tokens import COMMENT, DECIMAL, KEYWORDS, NAME_TAIL, QUOTED
@@ -51,11 +52,13 @@ class Features(NamedTuple):
         is_long = len(text) >= LONG  # Searching a long text for a word is slow, so its `not` is left to `wider`.
         return cls(capitals, quotes, "%" in text or "/" in text, is_long, has_not=not is_long and "not " in text)
 
-    def wider(self, statement: str) -> list[Features]:
-        """What to try on a statement that does not match, the quickest first."""
-        least = self._replace(has_not=self.has_not or "not " in statement)
-        values, deep = least._replace(has_values=True), least._replace(depth=DEEPEST)
-        return [least, values, deep, deep._replace(has_values=True)] if self.is_long else []
+    def wider(self, statement: str) -> Features:
+        """These features, and those that a statement of a long text seems to need."""
+        return self._replace(
+            depth=DEEPEST if re.search(r"\([^()\[]*+[(\[]", statement) else self.depth,
+            has_not=self.has_not or "not " in statement,
+            has_values=self.has_values or bool(re.search("|".join([DAY, *BOOLEANS]), statement)),
+        )
 
     def compiled(self, pattern: str) -> re.Pattern[str]:
         return re.compile(pattern, re.ASCII if self.capitals is None else 0)

@@ -23,6 +23,8 @@ _BLANK = Var("_")
 
 
 class RuleReader:
+    """Reads the statements of one text, which has these features."""
+
     def __init__(self, features: Features) -> None:
         self._statement = patterns.rule(features).fullmatch
         self._conditions = patterns.condition(features).findall

@@ -60,7 +60,7 @@ def check(text: str, features: Features) -> tuple[int, Heads]:
     return len(text) - len(rest), Heads(parts[1:last:4], parts[2:last:4])
 
 
-class Scan:
+class TextScan:
     """The runs of a source in order, each with its heads, and the `others`: the statements that are not plain."""
 
     def __init__(self, source: Source) -> None:
@@ -97,10 +97,10 @@ class Scan:
                 self.runs[start, end] = heads
                 continue
             self.others.append(Span(self.source, start, end))
-            if len(self.others) % _PATIENCE == 0 and end - start <= RUN_LENGTH:
-                for wider in features.wider(statement[1]):
-                    if (first := patterns.checker(wider).match(text, start, end)) and first[1]:
-                        return wider
+            if len(self.others) % _PATIENCE == 0 and features.is_long:
+                wider = features.wider(statement[1])
+                if wider != features and (first := patterns.checker(wider).match(text, start, end)) and first[1]:
+                    return wider
         return None
 
     def _check_lines(self, window: str) -> tuple[int, Heads] | None:

@@ -18,7 +18,7 @@ from delpasp.language.bulk import patterns
 from delpasp.language.bulk.heads import HeadIndex, note
 from delpasp.language.bulk.literals import literal, literals
 from delpasp.language.bulk.patterns import STRICT
-from delpasp.language.bulk.scanning import Run, Scan
+from delpasp.language.bulk.scanning import Run, TextScan
 from delpasp.language.clauses import Clause
 from delpasp.language.source import Source, Span
 from delpasp.language.terms import Lit, subterms
@@ -41,7 +41,7 @@ class PlainStatements:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._scan = scan = Scan(source)
+        self._scan = scan = TextScan(source)
         self.features, self.others = scan.features, scan.others
         self.strict: dict[str, None] = {}
         """The names that head a strict rule."""
