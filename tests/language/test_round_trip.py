@@ -85,7 +85,7 @@ built_ins = (
 
 
 def some(items):
-    return st.lists(items, max_size=3, unique=True).map(tuple)
+    return st.lists(items, max_size=3).map(lambda drawn: tuple(dict.fromkeys(drawn)))
 
 
 @st.composite
@@ -112,7 +112,11 @@ def clauses(literal, condition, label=None):
 
 rules = clauses(literals(terms), literals(terms) | built_ins | aggregates())
 ground_rules = clauses(literals(ground), literals(ground))
-arguments = st.builds(Argument, literals(ground), some(ground_rules.filter(lambda rule: not rule.strict)))
+arguments = st.builds(
+    Argument,
+    literals(ground),
+    some(st.builds(Clause, literals(ground), some(literals(ground)), some(literals(ground)), st.just(False))),
+)
 words = st.text(st.characters(), min_size=1, max_size=5) | st.sampled_from(["True", "9:30", "from", "#row"])
 columns = st.one_of(
     st.just(directives.TableColumn(None)),

@@ -84,8 +84,9 @@ class Features(NamedTuple):
         return rf"{quote}{characters}(?:{quote}(?!')|(?>(?:(?:{escape}){characters})+){quote})"
 
     def term(self, depth: int) -> str:
-        others = [f"-?+{DECIMAL}", *map(self.quoted, self.quotes)]
-        others += [_DATE, *BOOLEANS] * self.has_values + [rf"[A-Z_{self.capitals or ''}]\w*+"] * self.has_variables
+        others = [_DATE, *BOOLEANS] * self.has_values  # A date comes first, since its year would pass for a number.
+        others += [f"-?+{DECIMAL}", *map(self.quoted, self.quotes)]
+        others += [rf"[A-Z_{self.capitals or ''}]\w*+"] * self.has_variables
         if not depth:
             return f"(?:{'|'.join([self.word(), *others])})"
         inner = self.term(depth - 1)
