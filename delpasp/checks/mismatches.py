@@ -215,6 +215,19 @@ def _orders(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
         is_numeric = "number" in types or any(sort_of(term) == "number" for term in filter(_is_constant, terms))
         for variable, some in feeds.items():
             yield from (_misleading(variable, feed, is_numeric or any(map(is_operation, sides))) for feed in some)
+        if not any(map(is_operation, sides)) and len(sides) > 1:
+            yield from (_number_for_date(feeds, *pair) for pair in permutations(sides))
+
+
+def _number_for_date(feeds: dict[Term, list[Feed]], variable: Term, other: Term) -> str | None:
+    """A spreadsheet's count of days, or a date written as 20240630, that is compared with a date."""
+    others = [next(feed.column.values()) for feed in feeds[other]] if other in feeds else [other]
+    numbers = [feed for feed in feeds.get(variable, ()) if feed.column.type == "number"]
+    if not numbers or numbers != feeds[variable] or set(map(sort_of, others)) != {"date"}:
+        return None
+    held = f"{numbers[0]} holds numbers, such as {shown(spell(next(numbers[0].column.values())))}"
+    advice = f"export it as dates, or {_retype(numbers[0], 'date(FORMAT)')}"
+    return f"{variable} is compared with a date here, but {held}; {advice}"
 
 
 def _misleading(variable: Term, feed: Feed, is_numeric: bool) -> str | None:

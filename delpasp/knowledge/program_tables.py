@@ -60,7 +60,8 @@ class TableReader:
                 program = with_rows_as_typed(program.with_table(name, block_of(name, table)), name, location, table)
         for name, rows, _ in wanted:
             if not isinstance(rows, Location):
-                program = program.with_table(name, block_of(name, table := python_table(name, rows)))
+                table = python_table(name, rows, columns.get(name, ()))
+                program = program.with_table(name, block_of(name, table))
                 self.notices += table.notices
         return program
 

@@ -45,7 +45,7 @@ def typed_column(sheet: Sheet, position: int, wanted: TableColumn) -> Column:
     name, cells = sheet.headers[position], sheet.cells[position]
     try:
         if isinstance(cells, list):
-            if sheet.is_typed or bytes in set(map(type, cells)):
+            if (sheet.is_typed and not wanted.type) or bytes in set(map(type, cells)):
                 return value_column(name, cells, sheet.name, sheet.numbers)
             return _from_values(sheet, name, cells, wanted)
         return (_from_series if sheet.is_typed else _from_texts)(sheet, name, cells, wanted)

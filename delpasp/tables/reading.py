@@ -30,15 +30,20 @@ def predicate_name(text: str) -> str:
     return str(literal[0])
 
 
-def python_table(name: str, rows: Any) -> Table:
-    """The table of some rows, or of a DataFrame of pandas, Polars or Arrow."""
+def python_table(name: str, rows: Any, columns: Sequence[TableColumn] = ()) -> Table:
+    """The table of some rows, or of a DataFrame of pandas, Polars or Arrow.
+
+    `columns` are those of a `#table` that it stands in for. A DataFrame that has none of them is read by position.
+    """
     if isinstance(rows, str | os.PathLike):
         raise DataError("add_facts takes rows; to read a file, use add_table")
     label = f"<rows of {name}>"
     if hasattr(rows, "iloc") or hasattr(rows, "__arrow_c_stream__") or type(rows).__name__ == "LazyFrame":
         from delpasp.tables.frames import frame_sheet
 
-        return _table(frame_sheet(label, rows), (), {}, None)
+        sheet = frame_sheet(label, rows)
+        is_named = any(one.header and folded(one.header) in map(folded, sheet.headers) for one in columns)
+        return _table(sheet, columns if is_named else (), {}, None)
     table = rows_table(label, rows)
     table.notices += _about_gaps(table, table.columns)
     return table

@@ -68,5 +68,6 @@ def choose_sheet(path: str, names: Sequence[str], wanted: str, noun: str) -> str
     ]
     if len(found) != 1:
         problem = f"has no {noun} `{printable(wanted)}`" if wanted else f"needs a {noun}, as in FILE:{noun.upper()}"
-        raise DataError(f"{printable(path)} {problem}; it has {printable(', '.join(names)) or 'none'}")
+        advice = f"; columns come after the {noun}, as in FILE:{noun.upper()}:COLUMNS" * ("," in wanted)
+        raise DataError(f"{printable(path)} {problem}; it has {printable(', '.join(names)) or 'none'}{advice}")
     return found[0]

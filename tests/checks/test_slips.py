@@ -60,6 +60,8 @@ REFUSED = [
     ("big(P) -< owes(P, A), A > 100.", {"owes": "n,a|x,5|y,007"}, "`007`"),
     ("big -< T = #max{A : owes(_, A)}, T \\= 0.", {"owes": "n,a|x,$5"}, "`$5`"),
     ("late(C) -< on(C, D), D > 2024-06-30.", {"on": "n,d|a,31/12/23"}, "`d: date(FORMAT)`"),
+    ("late(C) -< on(C, D), 2024-06-30 < D.", {"on": "n,d|a,45291"}, "column `d` of on.csv holds numbers, such as 45291"),
+    ("late(C) -< on(C, D, E), D > E.", {"on": "n,d,e|a,20240630,2024-01-01"}, "D is compared with a date"),
     (SUM, {"cost": MEALS}, "cost.csv, row 2 and cost.csv, row 4 are equal, so this #sum would take them as one; add #row"),
     ("a -< N = #count{K : cost(_, K, _)}, N > 2.", {"cost": MEALS}, "#row"),
     (SUM + " cost(C, K, A) <- spent(C, K, A).", {"spent": MEALS}, "#row"),

@@ -134,3 +134,15 @@ def test_a_declared_type_applies_to_parquet_text(tmp_path):
     pl.DataFrame({"n": ["42"], "d": ["31/12/2023"], "z": [1234]}).write_parquet(path := tmp_path / "[t]*.parquet")
     agent = delpasp.parse("", facts={"t": f"{path}:n:number,d:date,z:text"})
     assert [result.query for result in agent.answers()] == ['t(42, "2023-12-31", "1234")']
+
+
+def test_a_frame_that_stands_in_for_a_table_takes_its_columns_and_types(tmp_path):
+    (path := tmp_path / "p.delp").write_text('#table t(id, day: date("%d/%m/%Y")) from "t.csv".')
+
+    def facts(**columns):
+        return [result.query for result in delpasp.load(path, facts={"t": pd.DataFrame(columns)}).answers()]
+
+    assert facts(Day=["01/02/2024", None], note=[1, 2], id=["a", "b"]) == ['t(a, "2024-02-01")']
+    assert facts(x=["a"], y=[1]) == ["t(a, 1)"]
+    with pytest.raises(delpasp.DataError, match="no column is called `day`"):
+        facts(date=[1], id=["a"])
