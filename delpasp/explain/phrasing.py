@@ -105,7 +105,9 @@ class Phrasing:
         return f"that {words}" if (words := self.clause(literal)) else self.condition(literal)
 
     def absence(self, literal: Lit) -> str:
-        return f"nothing shows {self.statement(literal)}"
+        words = self.statement(literal)
+        lacks_value = re.fullmatch(r"that (the .*?),? (is|are|was|were) \.\.\.", words)
+        return f"nothing gives {lacks_value[1]}" if lacks_value else f"nothing shows {words}"
 
     def test(self, literal: Lit, holds: bool = True) -> tuple[str, str]:
         """The subject of a built-in and what is said of it. If it does not hold, the opposite is said."""

@@ -120,7 +120,9 @@ class _Writer:
         grounds, authority = self.teller.grounds(rival, with_absences=False), self._authority(rival)
         if len(grounds) > _ASIDE or (authority and not grounds):
             return f"this overrides the rule {self.words.topic(rival.claim, 'by which')}{authority}"
-        return grounds and f"this is so even though {grounds}{authority}"
+        if authority:
+            return f"this overrides a rule to the contrary{authority}, which applies because {grounds}"
+        return grounds and f"this is so even though {grounds}"
 
     def _deciding_assumption(self, argument: Argument) -> Lit | None:
         """In a rule such as `deny(R) -< request(R), not allowed(R)`, all turns on what `allowed` lacks."""
@@ -202,7 +204,7 @@ class _Writer:
         for miss in (gap.misses[0] for gap in below[-_STEPS:] if gap.misses):
             self.teller.rule(miss.rule)
         fault = self._fault(below[-1].misses[0]) if below[-1].misses else f": {self._dead_end(below[-1])}"
-        is_plain = fault.startswith(": nothing shows") or not below[-1].misses
+        is_plain = fault.startswith(": nothing ") or not below[-1].misses
         ending = f"but{fault[1:]}" if is_plain else f"and that is not shown{fault}"
         return f"{subject} depends on {self.words.question(below[0].literal)}, {ending}"
 

@@ -174,6 +174,15 @@ def test_near_misses_that_do_not_bear_on_the_answer_are_left_out(lender):
     assert "lacks embargo(sylvania)" in str(lender.query("lend(cy)").explain(full=True))
 
 
+def test_a_missing_value_and_an_overridden_rule_are_said_by_their_words():
+    assert reason('#phrase age(P, A) "the age of {P} is {A}". p -< age(al, _).').endswith(
+        "nothing gives the age of al."
+    )
+    assert reason("u. v(x). a: p -< u.\n% Section 1.\nb: ~p -< v(X), X \\= y. a > b.") == (
+        "p holds, because u. This overrides a rule to the contrary (Section 1), which applies because v(x) and x is not y."
+    )
+
+
 def test_a_value_that_opens_a_sentence_keeps_its_case():
     assert reason('#phrase p(X) "{X} is in". u(cy). p(X) -< u(X).', "p(cy)") == "cy is in, because u(cy)."
 

@@ -147,6 +147,11 @@ def test_explanations_in_one_notebook_keep_apart_and_need_no_script(pages, visit
     assert tab.inner_text(":target h3") == "A1 for ~lend(fay)"
 
 
+def test_a_tree_in_a_notebook_shows_its_rules(large, visit):
+    tab = visit(f'<meta charset="utf-8">{large.trees[0]._repr_html_()}')
+    assert tab.inner_text(".rules >> nth=0") == "a0 -< s0" and tab.is_visible(".rules >> nth=0")
+
+
 def test_text_from_data_phrases_and_comments_stays_text(visit):
     tab = None
     for text in HOSTILE:

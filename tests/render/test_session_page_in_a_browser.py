@@ -16,6 +16,7 @@ EXPERT, CLIENT, SCEPTIC = (Path(path_of(name)).read_text() for name in ("expert"
 HOSTILE = ["<script>", "</script><script>document.title=1</script>", '"><img src=x>', "<!--&amp; {a; b} \x1b\x00\u202e"]
 _PAIN = "pain(ann). ~take(X) -< pain(X), allergic(X). "
 ALLERGY = {"client": _PAIN + "allergic(ann).", "expert": _PAIN + "take(X) -< pain(X).", "query": "take(ann)"}
+RANKED = {"client": "v. ~p -< v.", "expert": "u. v. a: p -< u. b: ~p -< v. a > b.", "query": "p"}
 
 _FLAWS = """window => {
   const box = element => element.getBoundingClientRect(), flaws = [], page = window.document;
@@ -109,7 +110,7 @@ def test_what_is_lost_is_shown(visit):
         ({"query": "buy_stocks(magma)", "context": "has_new_product(magma)."}, "Agreed", "undefeated", 1),
         ({"query": "buy_stocks(magma)", "context": "listed(magma)."}, "No opinion", "listed(magma).", 0),
         ({"client": SCEPTIC + "#keep has_new_product/1."}, "Rejected", "would lose", 0),
-        ({"policy": lambda change: not change.preferences}, "Rejected", "would gain", 1),
+        (RANKED | {"policy": lambda change: not change.preferences}, "Rejected", "would gain", 1),
         ({"expert": EXPERT + "#private strong_co/1. #disclose buy_stocks/1."}, "Withheld", "something private", 1),
         (ALLERGY | {"unknown_facts": "stop"}, "", "changes from YES to NO once it is told", 0),
         (ALLERGY | {"unknown_facts": "tell"}, "Agreed", "did not know, and was told", 1),
@@ -202,7 +203,8 @@ def test_in_every_step_of_the_conformance_sessions_what_changed_is_on_the_first_
     conformance_pages, visit, screen
 ):
     tab, found = None, {}
-    for name, html in conformance_pages.items():
+    # A phone has one layout for every tree, so a sample is enough there.
+    for name, html in list(conformance_pages.items())[:: 1 if screen[0] > 700 else 6]:
         tab = visit(html, screen, tab)
         found |= {f"{name}, {flaw}": None for flaw in flaws(tab)}
     assert list(found) == []

@@ -23,9 +23,9 @@ function placeTree() {
   for (const [layout, smallest] of LAYOUTS) {
     canvas.className = `canvas ${layout}`;
     canvas.style.zoom = 1;
-    const size = canvas.getBoundingClientRect();
-    const whole = Math.min(1, pane.offsetWidth / size.width, pane.offsetHeight / size.height);
-    canvas.style.zoom = whole > 0.995 ? 1 : isFitted ? whole * 0.98 : Math.max(whole * 0.98, smallest);
+    const size = canvas.getBoundingClientRect(), room = pane.getBoundingClientRect();
+    const whole = Math.min(1, room.width / size.width, room.height / size.height);
+    canvas.style.zoom = whole > 0.9999 ? 1 : isFitted ? whole * 0.98 : Math.max(whole * 0.98, smallest);
     if (whole * 0.98 >= smallest) return;
   }
   const changed = [...canvas.querySelectorAll(".highlighted")].at(-1);
