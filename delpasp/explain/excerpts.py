@@ -70,6 +70,7 @@ class _Growth:
         self._root, self._bounds, self._full = root, bounds, full
         self._children: dict[Node, list[Node]] = {}
         self._surveys: dict[Node, Survey] = {}
+        self._undefeated: set[Node] = set()
         self._room = bounds.nodes
         self._show(root)
 
@@ -81,8 +82,19 @@ class _Growth:
         if node.parent:
             self._children[node.parent].append(node)
         self._room -= room_for(node.argument)
-        if denier := node.denier():
+        if denier := self._denier(node):
+            self._undefeated.add(denier)
             self._show(denier)
+        else:
+            self._undefeated.add(node)
+
+    def _denier(self, node: Node) -> Node | None:
+        """A child of a node marked U is marked D, so its only child needs no search. That saves much on a long line."""
+        if node in self._undefeated:
+            return None
+        if node.parent in self._undefeated and (survey := node.survey(1, samples=1)).has_every_child:
+            return survey.children[0]
+        return node.denier()
 
     def follow(self, line: Sequence[Argument]) -> None:
         node = self._root
@@ -101,7 +113,7 @@ class _Growth:
 
     def prove(self) -> None:
         for node in self._breadth_first():
-            if node.mark == "U":
+            if node in self._undefeated:
                 for child in self._candidates(node):
                     self._show(child)
 

@@ -19,7 +19,7 @@ from delpasp.language.builtins import Undefined, evaluate
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, IN
 from delpasp.language.spelling import Literal
-from delpasp.language.terms import Binding, Lit, Var, complement, is_ground, nesting, opened, unify
+from delpasp.language.terms import Binding, Lit, Var, complement, is_ground, nesting, opened, unify, variables
 from delpasp.limits import check_time
 
 _EFFORT = 60_000
@@ -207,13 +207,19 @@ class _Finder:
             goals.remove(goal)
             found = [unify([(condition, one)]) for one in islice(self._probe.solutions(condition), _MATCHES)]
             options = [(instance.substitute(one), goals, lacks) for one in reversed(found) if one is not None]
-            pending += options or [(instance, goals, [*lacks, goal])]
+            rest = [n for n in goals if not self._is_adrift(body[n], condition)]
+            pending += options or [(instance, rest, [*lacks, goal])]
         assert best is not None
         instance, lacks = best
         instance.label = source.label
         lacking = list(dict.fromkeys(Literal(instance.body[n]) for n in lacks))
         instead = self._instead(source.body[lacks[0]], lacking[0]) if lacks else []
         return Miss(source, instance, lacking, instead, list(self._denied(instance)), self._exception(instance))
+
+    def _is_adrift(self, condition: Lit, lacking: Lit) -> bool:
+        """Whether only the lacking literal would have narrowed it down. To try it would derive its whole predicate."""
+        is_open = not any(map(is_ground, condition[1:])) and not set(variables(condition)).isdisjoint(lacking)
+        return is_open and self._program.predicate(condition[0]).has_rules
 
     def _instead(self, written: Lit, lacking: Lit) -> list[Literal]:
         """For `fare(C, free)` it is the case's own fare, and for `2 = #count{...}` the true count."""

@@ -19,6 +19,8 @@ from delpasp.language.terms import Lit, is_ground, match, opened, subterms, vari
 
 _MOST = 5
 """A sentence of more clauses than this is too hard to read. The proof has the others."""
+_WEIGHED = 50
+"""They are chosen from about so many, the nearest to the claim, as a derivation can have thousands."""
 _MOST_COUNTED = 3
 """So many of an aggregate's facts are named one by one."""
 
@@ -29,7 +31,7 @@ class Mentions:
 
     facts: dict[Citation, str] = field(default_factory=dict)
     """With each in words."""
-    rules: list[Citation] = field(default_factory=list)
+    rules: dict[Citation, None] = field(default_factory=dict)
     comparisons: dict[Literal, bool] = field(default_factory=dict)
     """Built-ins and aggregates, and whether each holds."""
     missing: list[Literal] = field(default_factory=list)
@@ -58,8 +60,7 @@ class Teller:
     def rule(self, rule: Clause) -> str:
         """Record a rule. Gives its citation and its expert in brackets, if it has either."""
         citation = cite(self.probe.program, rule)
-        if citation not in self.mentions.rules:
-            self.mentions.rules.append(citation)
+        self.mentions.rules[citation] = None
         return f" ({citation.authority})" if citation.authority else ""
 
     def absence(self, literal: Lit) -> str:
@@ -73,21 +74,22 @@ class Teller:
         assumed: list[Lit] = []
         pending: list[Lit] = [argument.claim]
         done: set[Lit] = set()
-        while pending:
+        while pending and len(remarks) < _WEIGHED:
             step = steps[pending.pop()]
             if step.head in done:
                 continue
             done.add(step.head)
             derived = [one for one in step.body if one in steps and not steps[one].is_fact]
             self._remark_on([step.head] if step.is_fact else self._telling(step, derived), remarks)
-            if not step.is_fact:
+            if not step.is_fact and len(done) <= _WEIGHED:
                 self.rule(step)
             if not (step.strict or step.body or step.assumed):
                 remarks.append(_Remark(self.words.presumption(step.head), []))
             assumed += step.assumed if with_absences else ()
             pending += reversed(derived)
         absent = [one for one in dict.fromkeys(assumed) if not self.probe.holds(opened(one))]
-        return self._joined(remarks, [self.absence(one) for one in absent[: 1 if remarks else _MOST]])
+        facts = [head for head, step in steps.items() if step.is_fact and head[0] not in COMPUTED]
+        return self._joined(remarks, facts, [self.absence(one) for one in absent[: 1 if remarks else _MOST]])
 
     def _telling(self, rule: Clause, derived: Sequence[Lit]) -> list[Lit]:
         """Its own facts and tests. Beside a test, one such as `booked(C, _)` only says which cases there are."""
@@ -107,7 +109,7 @@ class Teller:
         self._remark_on(conditions, remarks)
         if failed:
             self._test(failed, remarks, holds=False)
-        return self._joined(remarks)
+        return self._joined(remarks, [one for one in conditions if one[0] not in COMPUTED])
 
     def _remark_on(self, conditions: Sequence[Lit], remarks: list[_Remark]) -> None:
         for condition in sorted(conditions, key=lambda one: (one[0] in COMPUTED, one[0] not in AGGREGATES)):
@@ -119,29 +121,26 @@ class Teller:
                 self._test(condition, remarks, holds=True)
 
     def _fact(self, literal: Lit, remarks: list[_Remark]) -> None:
-        if literal not in self._said and (
-            len(remarks) > MAX_ROWS or all(literal not in one.literals for one in remarks)
-        ):
+        if literal not in self._said and all(literal not in one.literals for one in remarks[-_WEIGHED:]):
             remarks.append(_Remark(self.words.condition(literal), [literal]))
 
     def _test(self, literal: Lit, remarks: list[_Remark], holds: bool) -> None:
         subject, predicate = self.words.test(literal, holds)
         self.mentions.comparisons[Literal(literal)] = holds
-        last = next((one for one in reversed(remarks) if (one.sequel or one.words).endswith(f" {subject}")), None)
-        again = next((one for one in reversed(remarks) if one.sequel and one.words.endswith(f" {subject}")), None)
+        recent = remarks[: -_WEIGHED - 1 : -1]
+        last = next((one for one in recent if (one.sequel or one.words).endswith(f" {subject}")), None)
+        again = next((one for one in recent if one.sequel and one.words.endswith(f" {subject}")), None)
         if again and " which " not in again.sequel[2:].removeprefix("which"):
             again.sequel += f" and {predicate.removeprefix('is ')}"
         elif last:
             last.sequel += f", which {predicate}"
         else:
-            cells = (
-                (one, n) for remark in remarks[: -_MOST - 1 : -1] for one in remark.literals for n in range(2, len(one))
-            )
+            cells = ((one, n) for remark in recent[:_MOST] for one in remark.literals for n in range(2, len(one)))
             noun = next((self.words.heading(one, n) for one, n in cells if one[n] == literal[1]), None)
             words = f"the {noun} is {subject}, which {predicate}" if noun else f"{subject} {predicate}"
             remarks.append(_Remark(words, [], is_telling=True))
         values = set(subterms(literal[1:]))
-        for remark in remarks[-MAX_ROWS:]:
+        for remark in recent:
             remark.is_telling |= any(not values.isdisjoint(one[1:]) for one in remark.literals)
 
     def _aggregate(self, literal: Lit, remarks: list[_Remark]) -> None:
@@ -182,13 +181,15 @@ class Teller:
         self._source = source
         return f"{words} ({source})"
 
-    def _joined(self, remarks: list[_Remark], absences: Sequence[str] = ()) -> str:
+    def _joined(self, remarks: list[_Remark], facts: Sequence[Lit], absences: Sequence[str] = ()) -> str:
         kept = set(sorted(range(len(remarks)), key=lambda n: not remarks[n].is_telling)[:_MOST])
         clauses = [
             (self._sourced(one.words, one.literals[0]) if one.literals else one.words) + one.sequel
             for one in map(remarks.__getitem__, sorted(kept))
         ]
-        clauses += [f"{counted(len(remarks) - len(kept), 'more fact')}"] * (len(remarks) > len(kept))
+        if len(kept) < len(remarks):
+            rest = sum(one not in self._said for one in facts)
+            clauses.append(counted(rest, "more fact") if rest else "other conditions hold")
         clauses += absences
         if len(clauses) < 2:
             return "".join(clauses)

@@ -139,7 +139,7 @@ def _about(account: Account) -> dict[str, Any]:
         "reason": account.reason.text,
         "facts": list(mentions.facts.items()),
         "missing": [words.sentence(words.absence(one)) for one in dict.fromkeys(mentions.missing)],
-        "rules": [(one, "") for one in abridged(mentions.rules, account.limit // 2)],
+        "rules": [(one, "") for one in abridged(list(mentions.rules), account.limit // 2)],
         "deciding": drawings.get(id(tree)),
         "line": [card for card in cards.get(id(tree), ()) if card.node in line],
         "notices": cut_notice(account),

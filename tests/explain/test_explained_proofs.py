@@ -133,7 +133,7 @@ def check_exclusion(oracle, line, attacker, rejected):
         assert rejected.kind is None
 
 
-@given(programs(any_ground), st.booleans(), st.integers(1, 8), st.randoms(use_true_random=True))
+@given(programs(any_ground), st.booleans(), st.integers(1, 8), st.randoms(use_true_random=False))
 def test_a_cut_tree_has_true_marks_and_the_lines_that_were_asked_for(program, full, nodes, rng):
     agent, oracle = both(program)
     arguments = [argument for query in queries(oracle) for argument in agent.arguments(query)]

@@ -179,7 +179,8 @@ def test_a_missing_value_and_an_overridden_rule_are_said_by_their_words():
         "nothing gives the age of al."
     )
     assert reason("u. v(x). a: p -< u.\n% Section 1.\nb: ~p -< v(X), X \\= y. a > b.") == (
-        "p holds, because u. This overrides a rule to the contrary (Section 1), which applies because v(x) and x is not y."
+        "p holds, because u. This overrides a rule to the contrary (Section 1),"
+        " which applies because v(x) and x is not y."
     )
 
 
@@ -200,6 +201,9 @@ def test_what_was_learned_names_its_expert(tmp_path):
 def test_a_reason_stays_short_whatever_the_proof():
     facts = [f"f{i}" for i in range(3000)]
     assert reason(f"{'. '.join(facts)}. p -< {', '.join(facts)}.").endswith("f3, f4, and 2,995 more facts.")
+    steps = " ".join(f"next({n}, {n + 1})." for n in range(400))
+    text = reason(f"{steps} at(0, 0). at(B, S) <- at(A, R), next(A, B), S is R + 2. p -< at(400, S), S > 0.")
+    assert text.startswith("p holds, because at(400, 800): 800 is above 0") and len(text) < 200
     agent = delpasp.parse("p -< #sum{A : e(A)} > 0.", facts={"e": [(n,) for n in range(5000)]})
     assert "the sum over more than 200 facts, such as e(0)" in agent.query("p").reason
 
