@@ -17,6 +17,7 @@ from itertools import islice, permutations
 from delpasp.checks.equal_rows import equal_rows
 from delpasp.checks.inventory import LISTED, Feed, Feeds, Inventory, Scope, is_variable, signed
 from delpasp.errors import DataError, printable
+from delpasp.knowledge.program import Program
 from delpasp.language import dates
 from delpasp.language.advice import shown
 from delpasp.language.constants import LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
@@ -24,7 +25,7 @@ from delpasp.language.directives import Guard, TableColumn
 from delpasp.language.operators import BUILT_INS, COUNT, EQUAL, IN, SUM, UNEQUAL, is_operation
 from delpasp.language.source import Span, place_of
 from delpasp.language.spelling import spell
-from delpasp.language.terms import LIST, Lit, Term, subterms
+from delpasp.language.terms import LIST, Lit, Term, complement, subterms
 from delpasp.limits import check_time
 
 FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
@@ -47,6 +48,24 @@ def mismatches(inventory: Inventory) -> Iterator[DataError]:
             if _is_constant(term) and (problem := _other_type(term, inventory.feeds(literal, place))):
                 problems.setdefault(problem, span)
     return (DataError(printable(problem), place_of(span)) for problem, span in problems.items())
+
+
+def refuse_mistyped(program: Program, queries: Iterable[Lit]) -> None:
+    """Refuse `more(1044)` where the cells are text. The error shows a cell, so no client may see it."""
+    inventory = Inventory(program)
+    kinds = {
+        (*signed(query), place, sort_of(term), type(term) is str and not re.fullmatch(FIGURES, term)): (query, term)
+        for query in (queries if inventory.tables else ())
+        for place, term in enumerate(query[1:], 1)
+        if _is_constant(term)
+    }
+    for (_, _, place, _, is_word), (query, term) in kinds.items():
+        feeds = inventory.feeds(query, place) | inventory.feeds(complement(query), place)
+        columns = _columns(feeds)
+        if not is_word and not any(_may_hold(feed, sort_of(term)) for feed in columns):
+            stated = (fact[place] for sign in (query, complement(query)) for fact in inventory.stated(signed(sign)))
+            if term not in stated and (problem := _other_type(term, dict.fromkeys([*columns, None]))):
+                raise DataError(printable(f"in the query {spell(query)}, {problem}"))
 
 
 def _literals_of_directives(inventory: Inventory) -> Iterator[tuple[Lit, Span | None]]:

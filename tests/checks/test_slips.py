@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import delpasp
+from delpasp.checks.mismatches import refuse_mistyped
 from delpasp.checks.slips import bears_on_slips, slips, unsupplied
 from delpasp.cli import delpasp as command
 
@@ -160,3 +161,11 @@ def test_only_facts_of_short_lists_bear_on_slips():
     assert bears_on_slips(agent.program, ("embargo", "x")) and not bears_on_slips(agent.program, ("cap", "c", "none"))
     agent.add("".join(f"embargo(x{n})." for n in range(300)))
     assert not bears_on_slips(agent.program, ("embargo", "x"))
+
+
+def test_a_query_that_spells_a_key_in_the_other_type():
+    program = delpasp.parse("ok(S) -< staff(S). big(N) -< n(N).", facts={"staff": ["007", "1044"], "n": [5]}).program
+    refuse_mistyped(program, [("ok", "1044"), ("~ok", "nobody"), ("big", 9), ("big", "x"), ("other", 1)])
+    for query in [("~ok", 1044), ("big", "5")]:
+        with pytest.raises(delpasp.DataError, match=r"in the query .* can never match"):
+            refuse_mistyped(program, [query])
