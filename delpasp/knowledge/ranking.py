@@ -78,6 +78,10 @@ class Ranking(Generic[M, D]):
         numbers, ranges = self._numbered
         return Lower(numbers, _united([ranges[rank] for rank in ranks]))
 
+    def height(self, rank: int) -> int:
+        """A number that is larger than that of every rank which this one outranks."""
+        return self._numbered[0][rank]
+
     def is_above(self, higher: M, lower: M) -> bool:
         return higher in self.ranks and lower in self.ranks and self.ranks[lower] in self.below([self.ranks[higher]])
 

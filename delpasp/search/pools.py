@@ -77,14 +77,23 @@ class Pool:
                 self._record([self.defeasible])
         elif len(support) <= SMALL_SUPPORT:
             # Longer arguments cost more to read and to compare, so fewer are listed, unless that is all of them.
-            is_few = self.most <= BATCH * len(support) // 32
-            self._list(self.most if is_few else max(1, BATCH * 32 // max(32, len(support))))
+            self._list(self.most if self._has_few else max(1, BATCH * 32 // max(32, len(support))))
+
+    @property
+    def _has_few(self) -> bool:
+        """Whether the arguments grow in number only as the support does."""
+        return self.most <= BATCH * len(self.support) // 32
 
     def _list(self, most: int) -> None:
-        found = self._problem.derivations(most + 1, minimal=self.pools.supports.may_be_redundant(self.support))
-        known = {argument.rules for argument in self.known}
-        self._record(sorted([rules for rules in found if rules not in known], key=self._promise))
+        """If every derivation is listed, their closures tell which are coherent. That spares clingo the strict rules
+        that lead on from the support, which may be many more than its own."""
+        pools, is_all = self.pools, self.most <= most
+        problem = ArgumentProblem(pools.cone, self.claim, self.support, ()) if is_all else self._problem
+        found = problem.derivations(most + 1, minimal=pools.supports.may_be_redundant(self.support))
         self.is_complete = len(found) <= most
+        known = {argument.rules for argument in self.known}
+        new = [rules for rules in found if rules not in known and not (is_all and pools.closures[rules].clash)]
+        self._record(sorted(new, key=self._promise))
 
     def listed(self, most: int) -> list[Arg] | None:
         """All the arguments, or None if there are more than so many."""
@@ -120,8 +129,12 @@ class Pool:
         return ArgumentSolver(self._problem, smallest=True)
 
     def _promise(self, rules: frozenset[int]) -> tuple[object, ...]:
-        """Short arguments with much evidence come first, because they tend to win."""
-        return len(rules), -sum([len(self.pools.cone.body[rule]) for rule in rules]), sorted(rules)
+        """Arguments that are ranked high come first, and then short ones with much evidence, as those tend to win."""
+        cone = self.pools.cone
+        priorities = cone.grounder.program.settings.priorities
+        ranked = (priorities.ranks.get(source) for rule in rules for source in cone.sources[rule] if priorities.ranks)
+        height = max((priorities.height(rank) for rank in ranked if rank is not None), default=0)
+        return -height, len(rules), -sum([len(cone.body[rule]) for rule in rules]), sorted(rules)
 
     def _record(self, found: list[frozenset[int]]) -> None:
         stats.counts["arguments"] += len(found)
@@ -134,6 +147,9 @@ class Pool:
         known = [argument.rules for argument in self.known]
         limit = 1 if scan.regions else max(1, min(len(known), 1000, 100_000 // len(known[-1]) if known else 1))
         found = self._among_shallow(known, scan.regions, limit, smallest=False)
+        if found is None and self._has_few:
+            self._list(self.most)
+            return len(self.known) > len(known)
         if found is None:
             found = self._solver.derivations(known, scan, scan.regions, limit)
         self._record(list(dict.fromkeys(self.pools.minimised(self.claim, rules) for rules in found)))

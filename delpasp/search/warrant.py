@@ -24,9 +24,9 @@ from delpasp.search.verdicts import Dependencies, Verdict
 from delpasp.stackless import Procedure, run
 
 CROWDED = 150
-"""After so many repeats, the search has cost about as much as the defeat graph of a hundred arguments would."""
+"""When repeats outnumber new arguments by so many, the search has cost about as much as a small defeat graph would."""
 _SAME_CLAIM = 15
-"""A side that makes the same claim again is the surer sign of a crowd, and counts as so many repeats."""
+"""A side that makes the same claim again is the surer sign of a crowd. It weighs as much as so many repeats."""
 _REMEMBERED = 4
 """Verdicts are checked against a line one by one, so only the latest few are kept for each argument."""
 
@@ -52,7 +52,10 @@ class Warrant:
         self._promising: dict[int, Arg] = {}
         """For each claim, the argument to try first: the one that last won."""
         self._met: set[Arg] = set()
-        self._patience: float = 0
+        self._repeats = self._same_claims = 0
+        self._may_hand_over = True
+        self._last_winner = -1
+        """The claim that last won. It is tried first, since arguments for one claim tend to fall to the same reply."""
         self._effort: float = inf
 
     def denier(self, line: Line) -> Defeat | None:
@@ -87,7 +90,7 @@ class Warrant:
 
     def _start(self) -> None:
         self._met.clear()
-        self._patience = CROWDED
+        self._repeats = self._same_claims = 0
 
     def _spend(self) -> None:
         check_time()
@@ -106,10 +109,11 @@ class Warrant:
         verdict = self._crowds.verdict(line, is_thorough, self._spend)
         if verdict or (self._crowds.has_game(line) and not is_thorough):
             return verdict
-        patience, self._patience = self._patience, inf
-        verdict = run(self._judge(line))
-        self._patience = max(patience, CROWDED)
-        return verdict
+        self._may_hand_over = False
+        try:
+            return run(self._judge(line))
+        finally:
+            self._may_hand_over = True
 
     def _judge(self, line: Line) -> Procedure[Verdict]:
         argument = line.last
@@ -119,9 +123,10 @@ class Warrant:
                 return verdict
         self._spend()
         if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:
-            self._patience -= _SAME_CLAIM
+            self._same_claims += _SAME_CLAIM
         dependencies, denier = Dependencies(), None
-        for claim in self._defeats.attacks[argument]:
+        claims = self._defeats.attacks[argument]
+        for claim in {self._last_winner: None, **claims} if self._last_winner in claims else claims:
             scan = Scan(self._pools.of[claim])
             candidates = scan.candidates(self._promising.get(claim))
             found = yield from self._first_undefeated(line, scan, candidates, dependencies)
@@ -129,7 +134,7 @@ class Warrant:
                 denier, dependencies = found.move, Dependencies()
                 dependencies.include(found.dependencies)
                 dependencies.moves.add(denier.attacker)
-                self._promising[claim] = denier.attacker
+                self._promising[claim], self._last_winner = denier.attacker, claim
                 break
         verdict = Verdict(denier, dependencies, dependencies.settle(argument, is_loser=denier is not None))
         if dependencies.is_known:
@@ -149,9 +154,9 @@ class Warrant:
         pool = scan.pool
         defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
         for candidate in candidates:
-            self._patience -= candidate in self._met
+            self._repeats += 1 if candidate in self._met else -1
             self._met.add(candidate)
-            if self._patience < 0 and not is_top:
+            if max(self._repeats, self._same_claims) > CROWDED and self._may_hand_over and not is_top:
                 raise _Crowded
             region = None
             move = defeat(candidate, line.last) if line.moves else opening(candidate)
