@@ -50,8 +50,12 @@ class Defeats:
         return attacks
 
     def points(self, claim: int, target: Arg) -> Iterator[Arg]:
-        """The sub-arguments of the target whose claims disagree with this one."""
-        for point in self.attacks[target].get(claim, ()):
+        """The sub-arguments of the target whose claims disagree with this one. Disagreement holds both ways round."""
+        if target in self.attacks:
+            points: Iterable[int] = self.attacks[target].get(claim, ())
+        else:
+            points = filter(set(self.disagreeing(claim)).__contains__, self._arguments.closures[target.rules].held)
+        for point in points:
             yield from self._arguments.sub_arguments(target, point)
 
     def denies_assumption(self, claim: int, target: Arg) -> bool:

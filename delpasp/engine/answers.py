@@ -118,18 +118,6 @@ class AnswerCache:
             self._arena = None
         return in_order(found)
 
-    def atoms(self) -> Iterator[Lit]:
-        """The same for every predicate, without the sign."""
-        patterns: set[Lit] = set()
-        for name in self.program.names():
-            if name in AGGREGATES:
-                continue
-            predicate = self.program.predicate(name)
-            sizes = {*map(len, predicate.stored_facts()), *(len(rule.head) for rule in predicate.rules())}
-            patterns.update(atom((name, *(Var(f"X{n}") for n in range(1, size)))) for size in sizes)
-        for pattern in sorted(patterns, key=lambda pattern: (pattern[0], len(pattern))):
-            yield from self.instances(pattern) if len(pattern) > 1 else [pattern]
-
     def _start(self, query: Lit) -> Arena:
         """The arena to use. Once unbound variables have ranged over one query's own terms, it suits no other's."""
         if not (self._arena and self._arena.cone.grounder.start_query(query[1:])):

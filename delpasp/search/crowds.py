@@ -17,8 +17,8 @@ from delpasp.search.positions import Moves, Outcome, Position
 from delpasp.search.rivals import Rivals
 from delpasp.search.verdicts import Dependencies, Verdict
 
-MAX_ARGUMENTS = 6000
-"""The tables of a game grow with the square of this, and at this size take some tens of megabytes."""
+MAX_ARGUMENTS = 10_000
+"""The tables of a game grow with the square of this, and at this size take up to 300 MB."""
 _MAX_RULES = 300_000
 """The rules of all those arguments together. Reading so many from clingo takes about half a second."""
 

@@ -41,7 +41,9 @@ class Cuts:
         # For most arguments, their own evidence is a counter-example.
         steps = [(cone.head[rule], body[rule], wanted) for rule in reversed(activation.all_rules)]
         wanted &= _derived(steps, self._resting_on).get(b.claim, 0)
-        foreign = self._foreign(b, wanted) if wanted else {}
+        if 5 * STEPS_PER_PAIR * wanted.bit_count() < len(self._users):  # A step would look at too many rules.
+            return wanted, not wanted
+        foreign = self._foreign(b, wanted)
         pending = [(frozenset([b.claim]), frozenset([self._claim]), activation.rules_for(b.claim), False)]
         for _ in range(STEPS_PER_PAIR * wanted.bit_count()):
             if not (pending and wanted):

@@ -20,7 +20,7 @@ def opponents(supports: Supports, claim: int) -> list[int]:
     if not cone.uses[claim]:
         if not cone.rules[claim ^ 1]:
             return []
-        if not any(cone.strict[rule] for one in (claim, claim ^ 1) for rule in cone.rules[one]):
+        if not any(cone.strict[rule] for rule in cone.rules[claim ^ 1]):
             return [claim ^ 1] if derivable(claim ^ 1) else []
     follows = dict.fromkeys(cone.forward([(claim, PREMISE)], {}))
 

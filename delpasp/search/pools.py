@@ -1,8 +1,8 @@
 """The arguments for each claim, found only as far as they are needed.
 
-A claim with one derivation needs no search, and one with a few has them listed by a single call to clingo. A claim at
-the top of a ladder of 200 steps with two rules each has 2^200 arguments. Its pool starts with a handful, and asks
-clingo for more only when a scan has used those up, outside the regions that the scan has ruled out.
+A claim with one derivation for each of its rules needs no search. One with a few more has them listed by a single call
+to clingo. A claim at the top of a ladder of 200 steps with two rules each has 2^200 arguments. Its pool starts with a
+handful, and asks clingo for more only when a scan has used those up, outside the regions that the scan has ruled out.
 """
 
 from __future__ import annotations
@@ -88,8 +88,10 @@ class Pool:
         """If every derivation is listed, their closures tell which are coherent. That spares clingo the strict rules
         that lead on from the support, which may be many more than its own."""
         pools, is_all = self.pools, self.most <= most
-        problem = ArgumentProblem(pools.cone, self.claim, self.support, ()) if is_all else self._problem
-        found = problem.derivations(most + 1, minimal=pools.supports.may_be_redundant(self.support))
+        found = pools.supports.one_for_each_rule(self.claim, self.support) if is_all else None
+        if found is None:
+            problem = ArgumentProblem(pools.cone, self.claim, self.support, ()) if is_all else self._problem
+            found = problem.derivations(most + 1, minimal=pools.supports.may_be_redundant(self.support))
         self.is_complete = len(found) <= most
         known = {argument.rules for argument in self.known}
         new = [rules for rules in found if rules not in known and not (is_all and pools.closures[rules].clash)]
@@ -218,7 +220,7 @@ class Scan:
 
     def by_size(self) -> Iterator[Arg]:
         """The same, with the fewest rules first."""
-        if self.pool.is_complete:
+        if self.pool.is_complete or (any(self.pool) and self.pool.is_complete):  # The first may bring all the others.
             yield from filter(self._is_open, sorted(self.pool.known, key=lambda argument: len(argument.rules)))
             return
         while argument := self.pool.smallest(self):

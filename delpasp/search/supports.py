@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from math import prod
 
 from delpasp.grounding.chaining import Chainer
@@ -71,6 +72,18 @@ class Supports:
 
     def has_choice(self, support: Sequence[int]) -> bool:
         return len({self.cone.head[rule] for rule in support}) < len(support)
+
+    def one_for_each_rule(self, claim: int, support: Sequence[int]) -> list[frozenset[int]] | None:
+        """The defeasible rules of each derivation, if the only choice is among defeasible rules for the claim."""
+        cone = self.cone
+        own = [rule for rule in support if cone.head[rule] == claim]
+        others = {cone.head[rule]: [rule] for rule in support if cone.head[rule] != claim}
+        if len(own) + len(others) < len(support) or any(cone.strict[rule] for rule in own):
+            return None
+        if any(claim in cone.needs[rule] for rule in support):
+            return None
+        derivations = ([rule, *cone.backward(cone.needs[rule], others.__getitem__)] for rule in own)
+        return [frozenset(filterfalse(cone.strict.__getitem__, rules)) for rules in derivations]
 
     def may_be_redundant(self, support: Sequence[int]) -> bool:
         """One rule for each literal makes a minimal set, unless a strict rule can stand in for another rule."""

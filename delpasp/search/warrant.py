@@ -27,6 +27,8 @@ CROWDED = 150
 """When repeats outnumber new arguments by so many, the search has cost about as much as a small defeat graph would."""
 _SAME_CLAIM = 15
 """A side that makes the same claim again is the surer sign of a crowd. It weighs as much as so many repeats."""
+_FEW_CLAIMS = 8
+"""A few attacking claims are tried in the order of the program. Of more, those with the fewest rules come first."""
 _REMEMBERED = 4
 """Verdicts are checked against a line one by one, so only the latest few are kept for each argument."""
 
@@ -54,8 +56,8 @@ class Warrant:
         self._met: set[Arg] = set()
         self._repeats = self._same_claims = 0
         self._may_hand_over = True
-        self._last_winner = -1
-        """The claim that last won. It is tried first, since arguments for one claim tend to fall to the same reply."""
+        self._last_winner: dict[int, int] = {}
+        """For each claim, the claim of the reply that last beat an argument for it."""
         self._effort: float = inf
 
     def denier(self, line: Line) -> Defeat | None:
@@ -125,8 +127,7 @@ class Warrant:
         if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:
             self._same_claims += _SAME_CLAIM
         dependencies, denier = Dependencies(), None
-        claims = self._defeats.attacks[argument]
-        for claim in {self._last_winner: None, **claims} if self._last_winner in claims else claims:
+        for claim in self._attacking_claims(argument):
             scan = Scan(self._pools.of[claim])
             candidates = scan.candidates(self._promising.get(claim))
             found = yield from self._first_undefeated(line, scan, candidates, dependencies)
@@ -134,12 +135,23 @@ class Warrant:
                 denier, dependencies = found.move, Dependencies()
                 dependencies.include(found.dependencies)
                 dependencies.moves.add(denier.attacker)
-                self._promising[claim], self._last_winner = denier.attacker, claim
+                self._promising[claim], self._last_winner[argument.claim] = denier.attacker, claim
                 break
         verdict = Verdict(denier, dependencies, dependencies.settle(argument, is_loser=denier is not None))
         if dependencies.is_known:
             remembered[:] = verdict, *remembered[: _REMEMBERED - 1]
         return verdict
+
+    def _attacking_claims(self, argument: Arg) -> Iterator[int]:
+        """Arguments for one claim tend to fall to the same reply. Finding all the other claims may cost much more."""
+        first = self._last_winner.get(argument.claim)
+        if first is not None and any(self._defeats.points(first, argument)):
+            yield first
+        else:
+            first = None
+        claims, rules = self._defeats.attacks[argument], self._pools.cone.rules
+        ordered = sorted(claims, key=lambda claim: len(rules[claim])) if len(claims) > _FEW_CLAIMS else claims
+        yield from (claim for claim in ordered if claim != first)
 
     def _first_undefeated(
         self,
@@ -154,7 +166,7 @@ class Warrant:
         pool = scan.pool
         defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
         for candidate in candidates:
-            self._repeats += 1 if candidate in self._met else -1
+            self._repeats += 1 if candidate in self._met and not is_top else -1
             self._met.add(candidate)
             if max(self._repeats, self._same_claims) > CROWDED and self._may_hand_over and not is_top:
                 raise _Crowded
