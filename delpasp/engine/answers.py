@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable
 from itertools import product
 from typing import NamedTuple
 
@@ -12,8 +12,7 @@ from delpasp.engine.footprints import Footprints
 from delpasp.engine.shapes import Shapes
 from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
-from delpasp.language.operators import AGGREGATES
-from delpasp.language.terms import Lit, Var, atom, complement, in_order, is_ground
+from delpasp.language.terms import Lit, complement, in_order, is_ground
 from delpasp.search.arena import Arena, Criteria
 
 _MAX_KEPT = 500_000

@@ -23,7 +23,7 @@ from delpasp.grounding.proofs import Usable, proof
 from delpasp.language.clauses import Argument, Clause
 from delpasp.limits import check_time
 from delpasp.search.arena import Arena
-from delpasp.search.pools import Scan
+from delpasp.search.pools import PoolScan
 
 _PATIENCE = 200
 """A survey gives up after so many failed attackers from claims whose arguments are too many to list."""
@@ -130,7 +130,7 @@ class Node:
         found: list[Node] = []
         rejected: list[Rejected] = []
         for claim in arena.defeats.attacks[self._move.attacker]:
-            scan, failures = Scan(arena.pools.of[claim]), 0
+            scan, failures = PoolScan(arena.pools.of[claim]), 0
             for attacker in scan.candidates():
                 outcome, exclusion = self._cursor.attempt(self, attacker)
                 if isinstance(outcome, Node):
@@ -146,7 +146,7 @@ class Node:
                     return Survey(found, rejected, False, has_every_rejected)
         return Survey(found, rejected, True, has_every_rejected)
 
-    def _failing_alike(self, scan: Scan, attacker: Arg, exclusion: Exclusion | None) -> Region | None:
+    def _failing_alike(self, scan: PoolScan, attacker: Arg, exclusion: Exclusion | None) -> Region | None:
         if exclusion is None or exclusion.condition is Condition.BLOCKING:
             return self._cursor.arena.learner.too_weak(scan.pool, attacker, self._cursor.line_to(self))
         return Region(exclusion.rules & attacker.rules) if exclusion.condition is Condition.DISCORDANT else None
@@ -196,7 +196,7 @@ class Cursor:
 
     def smallest_undefeated(self, parent: Node | None, claims: Iterable[int], usable: Usable) -> Iterator[Node]:
         def undefeated(claim: int) -> Iterator[Node]:
-            scan = Scan(self.arena.pools.of[claim])
+            scan = PoolScan(self.arena.pools.of[claim])
             if usable:
                 barred = (rule for rule in sorted(scan.pool.defeasible) if not self._is_usable(rule, usable))
                 scan.regions += [Region(frozenset([rule])) for rule in barred]

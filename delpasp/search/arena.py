@@ -21,7 +21,7 @@ from delpasp.search.crowds import Crowds
 from delpasp.search.evidence import EvidenceFirst
 from delpasp.search.families import FamilyComparison
 from delpasp.search.opponents import opponents
-from delpasp.search.pools import Pools, Scan
+from delpasp.search.pools import Pools, PoolScan
 from delpasp.search.regions import RegionLearner
 from delpasp.search.warrant import Warrant
 
@@ -99,7 +99,7 @@ class Arena:
 
     def undefeated(self, line: Line, claim: int, by_size: bool = False) -> Iterator[Defeat]:
         """The arguments for a claim that extend the line, or start an empty one, and are marked U there."""
-        return self.warrant.undefeated(line, Scan(self.pools.of[claim]), by_size)
+        return self.warrant.undefeated(line, PoolScan(self.pools.of[claim]), by_size)
 
     def deniers(self, line: Line) -> Iterator[Defeat]:
         """The children of the line's last argument that are marked U."""

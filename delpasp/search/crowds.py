@@ -9,18 +9,23 @@ from delpasp.dialectics.criteria import Comparison
 from delpasp.dialectics.defeat import Defeats
 from delpasp.dialectics.lines import Line
 from delpasp.dialectics.specificity import Specificity
+from delpasp.grounding.memo import Memo
 from delpasp.search.bitsets import chosen
 from delpasp.search.defeat_graph import DefeatGraph, Listing, closed_listing
 from delpasp.search.game import Game
 from delpasp.search.pools import Pools
-from delpasp.search.positions import Moves, Outcome, Position
+from delpasp.search.positions import GameState, Moves, Proof
+from delpasp.search.premises import Premise, premises
 from delpasp.search.rivals import Rivals
+from delpasp.search.samples import Sample
 from delpasp.search.verdicts import Dependencies, Verdict
 
 MAX_ARGUMENTS = 10_000
 """The tables of a game grow with the square of this, and at this size take up to 300 MB."""
 _MAX_RULES = 300_000
 """The rules of all those arguments together. Reading so many from clingo takes about half a second."""
+
+Rules = frozenset[int]
 
 
 class Crowds:
@@ -30,6 +35,9 @@ class Crowds:
         self._pools, self._comparison, self._defeats, self._specificity = pools, comparison, defeats, specificity
         self._games: dict[int, Game | None] = {}
         """For each claim that has been taken over, a game that has its arguments. None if they were too many."""
+        self._premises: Memo[int, tuple[Rules, list[Premise]]] = Memo(
+            lambda claim: premises(claim, pools.supports, defeats, comparison, specificity(False))
+        )
         self._rivals: dict[tuple[Arg, ...], Rivals] = {}
 
     def graph(self, listing: Listing) -> DefeatGraph:
@@ -42,12 +50,14 @@ class Crowds:
             self._rivals[key] = Rivals(key, self._comparison, self._specificity)
         return self._rivals[key]
 
-    def listing(self, claims: Iterable[int], most: int = MAX_ARGUMENTS, rules: int = _MAX_RULES) -> Listing | None:
+    def listing(
+        self, claims: Iterable[int], most: int = MAX_ARGUMENTS, rules: int = _MAX_RULES, allowed: Rules | None = None
+    ) -> Listing | None:
         """The whole dispute about some claims, unless it has more than so many arguments, or rules in them."""
 
         def listed(claim: int) -> Sequence[Arg] | None:
             nonlocal most, rules
-            pool = self._pools.of[claim]
+            pool = self._pools.of[claim] if allowed is None else self._pools.within(claim, allowed)
             first = next(iter(pool), None)
             if first is None or not first.rules:
                 return pool.known
@@ -63,6 +73,8 @@ class Crowds:
     def verdict(self, line: Line, is_thorough: bool, spend: Callable[[], None]) -> Verdict | None:
         """The verdict on the line's last argument, or None if it cannot be found here."""
         claim = line.last.claim
+        if not self.has_game(line) and (verdict := self._on_sample(line, spend)):
+            return verdict
         if claim not in self._games:
             listing = self.listing([claim])
             self._games.update(dict.fromkeys(listing or [claim], listing and Game(self.graph(listing), spend)))
@@ -71,8 +83,29 @@ class Crowds:
             return None
         return _verdict(game.moves, line, game.outcome if is_thorough else game.briefly)
 
+    def _on_sample(self, line: Line, spend: Callable[[], None]) -> Verdict | None:
+        rules, found = self._premises[line.moves[0].attacker.claim]
+        sample = Sample(self._pools.cone, line, found)
+        if not sample.rules:
+            return None
+        listing = self.listing([line.last.claim], allowed=rules - sample.rules | sample.first)
+        variants: dict[int, list[Arg]] = {}
+        room = _MAX_RULES
+        for argument in (argument for arguments in (listing or {}).values() for argument in arguments):
+            for variant in sample.variants(argument):
+                variants.setdefault(argument.claim, []).append(variant)
+                if (room := room - len(variant.rules) - _MAX_RULES // MAX_ARGUMENTS) < 0:
+                    return None
+        if not variants:
+            return None
+        game = Game(self.graph(variants), spend)
+        verdict = _verdict(game.moves, line, sample.player(game))
+        if verdict and all(sample.rules.isdisjoint(move.attacker.rules) for move in line.moves[:-1]):
+            return verdict._replace(shared_by=line.last.rules - sample.rules)
+        return verdict
 
-def _verdict(moves: Moves, line: Line, play: Callable[[Position], Outcome | None]) -> Verdict | None:
+
+def _verdict(moves: Moves, line: Line, play: Callable[[GameState], Proof | None]) -> Verdict | None:
     """The game knows only of outright clashes. That may flatter the loser, but the winner's moves must be coherent.
 
     If they might not be, the winner gives up the few that bring in one of the literals to blame, and must win again.
@@ -92,6 +125,6 @@ def _verdict(moves: Moves, line: Line, play: Callable[[Position], Outcome | None
             break
         kept = ~min(groups, key=lambda group: (group & needs).bit_count())
         last, needs_proper, mover, waiter = position
-        position = Position(last, needs_proper, *((mover, waiter & kept) if is_undefeated else (mover & kept, waiter)))
+        position = GameState(last, needs_proper, *((mover, waiter & kept) if is_undefeated else (mover & kept, waiter)))
         outcome = play(position)
     return None

@@ -19,7 +19,7 @@ from delpasp.search.bitsets import index
 STEPS_PER_PAIR = 100
 """Leaving one pair to clingo costs about as much as so many steps in the search for failures."""
 
-Step = tuple[int, Collection[int], int]
+SharedRule = tuple[int, Collection[int], int]
 """A rule's head and body, and the arguments for which it counts."""
 
 
@@ -29,7 +29,7 @@ class Cuts:
         activations = [specificity.activations[argument] for argument in arguments]
         self._resting_on = index(activation.evidence for activation in activations)
         self._users = index(activation.fired for activation in activations)
-        self._steps: dict[int, list[Step]] = {}
+        self._steps: dict[int, list[SharedRule]] = {}
         for rule, users in self._users.items():
             head = self._cone.head[rule]
             self._steps.setdefault(head, []).append((head, specificity.body[rule], users))
@@ -70,7 +70,7 @@ class Cuts:
         """For a literal, the arguments that derive it with some rule that `b` lacks. The others fail where `b` does."""
         cone = self._cone
         own: dict[int, int] = {}
-        through: list[Step] = []
+        through: list[SharedRule] = []
         for rule, users in reversed(self._users.items()):
             if users := users & wanted:
                 head = cone.head[rule]
@@ -95,7 +95,7 @@ class Cuts:
         return _derived(steps[::-1], {}).get(self._claim, 0)
 
 
-def _derived(steps: Sequence[Step], given: Mapping[int, int]) -> dict[int, int]:
+def _derived(steps: Sequence[SharedRule], given: Mapping[int, int]) -> dict[int, int]:
     """For each literal, the arguments for which it is given or follows. It is quickest if bodies come before heads."""
     derived, is_growing = dict(given), True
     while is_growing:

@@ -12,7 +12,7 @@ from math import inf
 
 from delpasp.search.defeat_graph import DefeatGraph
 from delpasp.search.pairing import pair
-from delpasp.search.positions import OPEN, Moves, Outcome, Position
+from delpasp.search.positions import OPEN, GameState, Moves, Proof
 from delpasp.stackless import Procedure, run
 
 BRIEF = 100
@@ -20,34 +20,34 @@ BRIEF = 100
 _GLANCE = 8
 """Enough for a move, its few replies, and a winning answer to each."""
 _REMEMBERED = 8
-"""Outcomes are looked up one by one, so only the latest few are kept for each argument."""
+"""Proofs are looked up one by one, so only the latest few are kept for each argument."""
 
-Judge = Callable[[Position], Procedure[Outcome | None]]
+Judge = Callable[[GameState], Procedure[Proof | None]]
 
 
 class Game:
     def __init__(self, graph: DefeatGraph, spend: Callable[[], None]) -> None:
         """`spend` is called for each position, and may end the search by raising an exception."""
         self.moves, self._spend = Moves(graph), spend
-        self._outcomes: dict[tuple[int, bool], list[Outcome]] = {}
+        self._outcomes: dict[tuple[int, bool], list[Proof]] = {}
         self._budget: float = 0
 
-    def briefly(self, position: Position) -> Outcome | None:
+    def briefly(self, position: GameState) -> Proof | None:
         """What a brief search and one matching can tell."""
         found = self._searched(position, BRIEF) or self._paired(position)
-        return found if isinstance(found, Outcome) else None
+        return found if isinstance(found, Proof) else None
 
-    def within(self, position: Position, turns: int) -> Outcome | None:
-        """What can be told from the next few turns."""
-        self._budget = inf
+    def within(self, position: GameState, turns: int) -> Proof | None:
+        """What can be told from the next few turns alone, with no outcome remembered from elsewhere."""
+        self._budget = BRIEF * BRIEF
         return run(self._search(position, turns))
 
-    def outcome(self, position: Position) -> Outcome:
+    def outcome(self, position: GameState) -> Proof:
         return run(self._solve(position))
 
-    def _solve(self, position: Position) -> Procedure[Outcome]:
+    def _solve(self, position: GameState) -> Procedure[Proof]:
         found = self._searched(position, BRIEF) or self._paired(position)
-        if isinstance(found, Outcome):
+        if isinstance(found, Proof):
             return found
         order = [move for _, _, move, _ in self.moves.options(position) if position.mover >> move & 1]
         for move in order:
@@ -59,24 +59,24 @@ class Game:
         assert outcome is not None
         return outcome
 
-    def _paired(self, position: Position) -> Outcome | int:
+    def _paired(self, position: GameState) -> Proof | int:
         found = pair(self.moves, position, self._refutation)
-        return self._remember(position, found) if isinstance(found, Outcome) else found
+        return self._remember(position, found) if isinstance(found, Proof) else found
 
-    def _refutation(self, position: Position) -> int:
+    def _refutation(self, position: GameState) -> int:
         options = self.moves.options(position)
         is_promising = options and options[0].prospect < OPEN
         outcome = self._searched(position, BRIEF if is_promising else 1)
         return outcome.needs if outcome and outcome.denier is not None else 0
 
-    def _searched(self, position: Position, budget: int) -> Outcome | None:
+    def _searched(self, position: GameState, budget: int) -> Proof | None:
         self._budget = budget
         return run(self._search(position, inf))
 
-    def _search(self, position: Position, turns: float) -> Procedure[Outcome | None]:
+    def _search(self, position: GameState, turns: float) -> Procedure[Proof | None]:
         """None if the budget or the turns run out."""
         last, needs_proper, mover, waiter = position
-        for known in self._outcomes.get((last, needs_proper), ()):
+        for known in self._outcomes.get((last, needs_proper), ()) if turns == inf else ():
             winner, loser = (waiter, mover) if known.denier is None else (mover, waiter)
             if not (known.needs & ~winner or known.lacks & loser):
                 return known
@@ -87,29 +87,29 @@ class Game:
         options = self.moves.options(position)
         for _, _, move, replies in options:
             if not replies & waiter and mover >> move & 1:
-                return self._remember(position, Outcome(move, 1 << move, replies))
+                return self._remember(position, Proof(move, 1 << move, replies))
         order = (move for _, _, move, _ in options if mover >> move & 1)
         return (yield from self._tried(position, order, lambda after: self._search(after, turns - 1)))
 
-    def _tried(self, position: Position, order: Iterable[int], judge: Judge) -> Procedure[Outcome | None]:
+    def _tried(self, position: GameState, order: Iterable[int], judge: Judge) -> Procedure[Proof | None]:
         """Try the moves until one wins. What a move itself excludes is no longer asked of the line before it."""
         moves, is_sure = self.moves, True
         needs, lacks = 0, moves.candidates(position) & ~position.mover
         for move in order:
-            outcome: Outcome | None = yield judge(moves.after(position, move))
+            outcome: Proof | None = yield judge(moves.after(position, move))
             if outcome is None:
                 if self._budget <= 0:
                     return None
                 is_sure = False
             elif outcome.denier is None:
-                won = Outcome(move, outcome.needs | 1 << move, outcome.lacks & ~moves.within[move])
+                won = Proof(move, outcome.needs | 1 << move, outcome.lacks & ~moves.within[move])
                 return self._remember(position, won)
             else:
                 needs |= outcome.needs
                 lacks |= outcome.lacks & ~moves.within[move] & ~moves.discordant[move]
-        return self._remember(position, Outcome(None, needs, lacks)) if is_sure else None
+        return self._remember(position, Proof(None, needs, lacks)) if is_sure else None
 
-    def _remember(self, position: Position, outcome: Outcome) -> Outcome:
+    def _remember(self, position: GameState, outcome: Proof) -> Proof:
         known = self._outcomes.setdefault((position.last, position.needs_proper), [])
         known[:] = outcome, *known[: _REMEMBERED - 1]
         return outcome

@@ -12,20 +12,29 @@ from collections.abc import Callable
 
 from delpasp.limits import check_time
 from delpasp.search.bitsets import members
-from delpasp.search.positions import Moves, Outcome, Position
+from delpasp.search.positions import GameState, Moves, Proof
 from delpasp.stackless import Procedure, run
 
-Refute = Callable[[Position], int]
+Refute = Callable[[GameState], int]
 """The arguments that the side to move needs for a short proof that it wins, or 0 if none is found."""
 
 
-def pair(moves: Moves, position: Position, refute: Refute) -> Outcome | int:
-    """The proof, or else a move that leads to an objection with no answer."""
+def pair(
+    moves: Moves,
+    position: GameState,
+    refute: Refute,
+    usable: Callable[[int], int] = lambda _: -1,
+    widened: Callable[[int], int] = lambda objections: objections,
+) -> Proof | int:
+    """The proof, or else a move that leads to an objection with no answer.
+
+    An objection's own answer must be among its `usable` arguments. `widened` may add to the objections that can come.
+    """
     avoided = [0, 0]
     while True:
-        attempt = _Matching(moves, position, refute, avoided)
+        attempt = _Matching(moves, position, refute, usable, widened, avoided)
         if not attempt.complete():
-            return Outcome(None, attempt.needs, moves.graph.everyone & ~position.mover)
+            return Proof(None, attempt.needs, moves.graph.everyone & ~position.mover)
         if direct := attempt.stuck[0] & attempt.direct[0] | attempt.stuck[1] & attempt.direct[1]:
             return next(option.move for option in moves.options(position) if direct >> option.move & 1)
         avoided = [avoided[0] | attempt.stuck[0] | attempt.stuck[1], avoided[1] | attempt.stuck[1]]
@@ -37,8 +46,16 @@ class _Matching:
     An objection that has a short refutation needs no answer of its own, because nothing comes after that refutation.
     """
 
-    def __init__(self, moves: Moves, position: Position, refute: Refute, avoided: list[int]) -> None:
-        self._moves, self._refute, self._avoided = moves, refute, avoided
+    def __init__(
+        self,
+        moves: Moves,
+        position: GameState,
+        refute: Refute,
+        usable: Callable[[int], int],
+        widened: Callable[[int], int],
+        avoided: list[int],
+    ) -> None:
+        self._moves, self._refute, self._usable, self._widened, self._avoided = moves, refute, usable, widened, avoided
         self._objector, self._defender = position.mover, position.waiter
         self.direct = self._by_kind(position.last, moves.candidates(position) & position.mover)
         self._reached = list(self.direct)
@@ -55,12 +72,12 @@ class _Matching:
         proper = self._moves.proper[target]
         return [objections & ~proper, objections & proper]
 
-    def _facing(self, objection: int, spent: int = 0) -> Position:
+    def _facing(self, objection: int, spent: int = 0) -> GameState:
         """The defender's turn after an objection, if nothing else had been played."""
         moves, is_blocking = self._moves, bool(self._reached[0] >> objection & 1)
         unused = ~moves.within[objection]
         objector = self._objector & unused & ~moves.discordant[objection]
-        return Position(objection, is_blocking, self._defender & unused & ~spent, objector)
+        return GameState(objection, is_blocking, self._defender & unused & ~spent, objector)
 
     def complete(self) -> bool:
         """Deal with every objection that can come. True if some are left stuck."""
@@ -78,7 +95,7 @@ class _Matching:
                 break
         return any(self.stuck)
 
-    def _deal_with(self, turn: Position) -> None:
+    def _deal_with(self, turn: GameState) -> None:
         check_time()
         objection = turn.last
         if objection in self._answer:  # It was answered as a proper defeater, and now comes as a blocking one too.
@@ -143,9 +160,10 @@ class _Matching:
     def _answers(self, objection: int) -> list[tuple[int, list[int]]]:
         """Each answer with the objections that can follow it, those that let in the fewest new ones first."""
         turn, found = self._facing(objection), []
+        usable = turn.mover & self._usable(objection)
         for _, _, answer, replies in self._moves.options(turn):
-            if turn.mover >> answer & 1:
-                following = self._by_kind(answer, replies & turn.waiter)
+            if usable >> answer & 1:
+                following = list(map(self._widened, self._by_kind(answer, replies & turn.waiter)))
                 if not (following[0] & self._avoided[0] or following[1] & self._avoided[1]):
                     found.append((answer, following))
         return sorted(found, key=lambda entry: ((entry[1][0] | entry[1][1]) & ~self._reached[0]).bit_count())

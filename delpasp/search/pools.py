@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from math import inf
 
 from delpasp import stats
 from delpasp.asp.problems import ArgumentProblem, ArgumentSolver, Region
@@ -77,7 +78,7 @@ class Pool:
                 self._record([self.defeasible])
         elif len(support) <= SMALL_SUPPORT:
             # Longer arguments cost more to read and to compare, so fewer are listed, unless that is all of them.
-            self._list(self.most if self._has_few else max(1, BATCH * 32 // max(32, len(support))))
+            self._list(int(self.most) if self._has_few else max(1, BATCH * 32 // max(32, len(support))))
 
     @property
     def _has_few(self) -> bool:
@@ -98,13 +99,17 @@ class Pool:
         self._record(sorted(new, key=self._promise))
 
     def listed(self, most: int) -> list[Arg] | None:
-        """All the arguments, or None if there are more than so many."""
+        """All the arguments, or None if there are more than so many, or that is likely and would take long to see."""
         if not self.is_complete and len(self.known) <= most:
+            if self._is_large and self.pools.supports.small_support(self.claim, 4 * most) is None:
+                return None
+            if 100 * most < self.most < inf:
+                return None
             self._list(most)
         return self.known if self.is_complete and len(self.known) <= most else None
 
     def __iter__(self) -> Iterator[Arg]:
-        return Scan(self).candidates()
+        return PoolScan(self).candidates()
 
     @cached_property
     def support(self) -> list[int]:
@@ -115,7 +120,7 @@ class Pool:
         return self.pools.defeasible(self.support)
 
     @cached_property
-    def most(self) -> int:
+    def most(self) -> float:
         return self.pools.supports.most_derivations(self.claim, self.support)
 
     @cached_property
@@ -142,7 +147,7 @@ class Pool:
         stats.counts["arguments"] += len(found)
         self.known += [Arg(self.claim, rules) for rules in found]
 
-    def extend(self, scan: Scan) -> bool:
+    def extend(self, scan: PoolScan) -> bool:
         """Find more arguments outside the regions that a scan has ruled out. False if there are none."""
         if self.is_complete or scan.is_exhausted:
             return False
@@ -150,7 +155,7 @@ class Pool:
         limit = 1 if scan.regions else max(1, min(len(known), 1000, 100_000 // len(known[-1]) if known else 1))
         found = self._among_shallow(known, scan.regions, limit, smallest=False)
         if found is None and self._has_few:
-            self._list(self.most)
+            self._list(int(self.most))
             return len(self.known) > len(known)
         if found is None:
             found = self._solver.derivations(known, scan, scan.regions, limit)
@@ -158,7 +163,7 @@ class Pool:
         self.is_complete = not found and not scan.regions
         return bool(found)
 
-    def smallest(self, scan: Scan) -> Arg | None:
+    def smallest(self, scan: PoolScan) -> Arg | None:
         """A derivation with the fewest rules outside those regions, made minimal."""
         found = [] if scan.is_exhausted else self._among_shallow([], scan.regions, 1, smallest=True)
         if found is None:
@@ -190,7 +195,7 @@ class Pool:
             slack += 1 + slack // 3
 
 
-class Scan:
+class PoolScan:
     """One pass over the arguments of a pool, which leaves out every region that it is told to rule out."""
 
     def __init__(self, pool: Pool) -> None:

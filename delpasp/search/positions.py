@@ -18,7 +18,7 @@ OPEN = 10**6
 """The prospect of a move after which neither side can force an end. One that loses has a still larger number."""
 
 
-class Position(NamedTuple):
+class GameState(NamedTuple):
     last: int
     needs_proper: bool
     mover: int
@@ -27,7 +27,7 @@ class Position(NamedTuple):
     """Those of the other side."""
 
 
-class Outcome(NamedTuple):
+class Proof(NamedTuple):
     """Who wins. That is so in any position with this last argument where the sides have what is given here."""
 
     denier: int | None
@@ -68,26 +68,26 @@ class Moves:
         )
         self._options: Memo[tuple[int, int], list[Option]] = Memo(lambda key: self._ordered(*key))
 
-    def position(self, line: Line) -> Position:
+    def position(self, line: Line) -> GameState:
         graph = self.graph
         sides = [graph.everyone, graph.everyone]
         for index, move in enumerate(line.moves):
             sides = [side & ~graph.within(move.attacker) for side in sides]
             sides[index % 2] &= ~graph.discordant(move.attacker)
-        return Position(graph.numbers[line.last], line.needs_proper, sides[len(line) % 2], sides[1 - len(line) % 2])
+        return GameState(graph.numbers[line.last], line.needs_proper, sides[len(line) % 2], sides[1 - len(line) % 2])
 
-    def after(self, position: Position, move: int) -> Position:
+    def after(self, position: GameState, move: int) -> GameState:
         last, _, mover, waiter = position
         unused = ~self.within[move]
-        return Position(
+        return GameState(
             move, not self.proper[last] >> move & 1, waiter & unused, mover & unused & ~self.discordant[move]
         )
 
-    def candidates(self, position: Position) -> int:
+    def candidates(self, position: GameState) -> int:
         """The defeaters that may follow the last argument, on a line that excludes none."""
         return (self.proper if position.needs_proper else self.defeaters)[position.last]
 
-    def options(self, position: Position) -> list[Option]:
+    def options(self, position: GameState) -> list[Option]:
         """The same, with the best first."""
         return self._options[self.candidates(position), self.proper[position.last]]
 

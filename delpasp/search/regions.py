@@ -49,7 +49,9 @@ class RegionLearner:
 
         They keep the rules that excluded answers to the reply, and exclude none of the later moves that defended it.
         """
-        reply, dependencies, relied_on = verdict
+        reply, dependencies, relied_on, shared_by = verdict
+        if shared_by is not None:
+            return Region(shared_by)
         if reply is None or not dependencies.is_known:
             return None
         loser, winner, cone = move.attacker, Family.of(reply.attacker), self._cone

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import filterfalse
-from math import prod
+from math import inf, prod
 
 from delpasp.grounding.chaining import Chainer
 from delpasp.grounding.cone import Cone
@@ -91,8 +91,8 @@ class Supports:
         rules_for = Counter(cone.head[rule] for rule in support)
         return any(cone.strict[rule] and rules_for[cone.head[rule]] > 1 for rule in support)
 
-    def most_derivations(self, claim: int, support: Sequence[int]) -> int:
-        """An upper bound on their number, which is MANY at most, and wherever rules form a cycle."""
+    def most_derivations(self, claim: int, support: Sequence[int]) -> float:
+        """An upper bound on their number, which is MANY at most, or infinity if rules form a cycle."""
         cone = self.cone
         uncounted = Counter(cone.head[rule] for rule in support)
         chainer = Chainer((rule, cone.needs[rule]) for rule in support)
@@ -103,4 +103,4 @@ class Supports:
             uncounted[head] -= 1
             if not uncounted[head]:
                 chainer.settle(head)
-        return MANY if uncounted[claim] else ways[claim]
+        return inf if uncounted[claim] else ways[claim]

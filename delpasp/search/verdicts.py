@@ -70,3 +70,5 @@ class Verdict(NamedTuple):
     dependencies: Dependencies
     relied_on: frozenset[int]
     """The argument's own rules that excluded moves further down."""
+    shared_by: frozenset[int] | None = None
+    """Any argument that has all these rules is known to have the same mark in its place."""

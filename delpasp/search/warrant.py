@@ -18,15 +18,15 @@ from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line, opening
 from delpasp.limits import check_time
 from delpasp.search.crowds import Crowds
-from delpasp.search.pools import Pools, Scan
+from delpasp.search.pools import Pools, PoolScan
 from delpasp.search.regions import RegionLearner
 from delpasp.search.verdicts import Dependencies, Verdict
 from delpasp.stackless import Procedure, run
 
 CROWDED = 150
 """When repeats outnumber new arguments by so many, the search has cost about as much as a small defeat graph would."""
-_SAME_CLAIM = 15
-"""A side that makes the same claim again is the surer sign of a crowd. It weighs as much as so many repeats."""
+_SIGN = 15
+"""A side that makes the same claim again, or a scan that learns yet another region, weighs as so many repeats."""
 _FEW_CLAIMS = 8
 """A few attacking claims are tried in the order of the program. Of more, those with the fewest rules come first."""
 _REMEMBERED = 4
@@ -54,7 +54,7 @@ class Warrant:
         self._promising: dict[int, Arg] = {}
         """For each claim, the argument to try first: the one that last won."""
         self._met: set[Arg] = set()
-        self._repeats = self._same_claims = 0
+        self._repeats = self._signs = 0
         self._may_hand_over = True
         self._last_winner: dict[int, int] = {}
         """For each claim, the claim of the reply that last beat an argument for it."""
@@ -79,7 +79,7 @@ class Warrant:
             self._effort = inf
         return True
 
-    def undefeated(self, line: Line, scan: Scan, by_size: bool = False) -> Iterator[Defeat]:
+    def undefeated(self, line: Line, scan: PoolScan, by_size: bool = False) -> Iterator[Defeat]:
         """The scan's arguments that extend the line, or start it if it is empty, and are marked U there.
 
         Unless they are wanted by size, those whose marks are hard to find are left until last.
@@ -92,7 +92,7 @@ class Warrant:
 
     def _start(self) -> None:
         self._met.clear()
-        self._repeats = self._same_claims = 0
+        self._repeats = self._signs = 0
 
     def _spend(self) -> None:
         check_time()
@@ -124,11 +124,11 @@ class Warrant:
             if verdict.dependencies.hold_on(line, len(line) - (verdict.denier is None)):
                 return verdict
         self._spend()
-        if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:
-            self._same_claims += _SAME_CLAIM
+        if len(line) > 2 and line.moves[-3].attacker.claim == argument.claim:  # Of countless arguments, once is enough.
+            self._signs += _SIGN if self._pools.of[argument.claim].is_complete else CROWDED + 1
         dependencies, denier = Dependencies(), None
         for claim in self._attacking_claims(argument):
-            scan = Scan(self._pools.of[claim])
+            scan = PoolScan(self._pools.of[claim])
             candidates = scan.candidates(self._promising.get(claim))
             found = yield from self._first_undefeated(line, scan, candidates, dependencies)
             if found.move:
@@ -156,7 +156,7 @@ class Warrant:
     def _first_undefeated(
         self,
         line: Line,
-        scan: Scan,
+        scan: PoolScan,
         candidates: Iterator[Arg],
         failures: Dependencies,
         is_top: bool = False,
@@ -168,7 +168,7 @@ class Warrant:
         for candidate in candidates:
             self._repeats += 1 if candidate in self._met and not is_top else -1
             self._met.add(candidate)
-            if max(self._repeats, self._same_claims) > CROWDED and self._may_hand_over and not is_top:
+            if max(self._repeats, self._signs) > CROWDED and self._may_hand_over and not is_top:
                 raise _Crowded
             region = None
             move = defeat(candidate, line.last) if line.moves else opening(candidate)
@@ -191,4 +191,5 @@ class Warrant:
                 region = None if pool.is_complete else self._learner.beaten(pool, move, line, verdict)
             if region is not None:
                 scan.rule_out(region)
+                self._signs += _SIGN
         return _Found(None, failures)

@@ -10,7 +10,7 @@ from strategies import programs
 
 from delpasp.search import game
 from delpasp.search.bitsets import bitset, members
-from delpasp.search.positions import Position
+from delpasp.search.positions import GameState
 
 
 def graphs(rng):
@@ -59,7 +59,7 @@ def test_each_outcome_holds_wherever_it_says_that_it_does(brief, graph):
     played = game.Game(graph, lambda: None)
     for root in graph.arguments:
         others = graph.everyone & ~graph.within(root)
-        position = Position(root, False, others, others & ~graph.discordant(root))
+        position = GameState(root, False, others, others & ~graph.discordant(root))
         with patch.object(game, "BRIEF", brief):
             denier, needs, lacks = played.outcome(position)
         worst = [needs, graph.everyone & ~lacks]
