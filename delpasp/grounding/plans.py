@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from operator import itemgetter
 
 from delpasp.grounding.conditions import in_join_order, inputs
+from delpasp.grounding.estimates import solutions
 from delpasp.grounding.recursion import is_symmetric, is_transitive, wider_mode
 from delpasp.grounding.steps import (
     Absent,
@@ -73,7 +74,7 @@ def shared_plan(
     It leaves out no condition, so it suits only those that it takes on trust.
     """
     planner = _Planner(program, rule, rule.body, also(rule.head) if also else None)
-    plan = planner.plan(("", *known), (True,) * (1 + len(known)))
+    plan = planner.resume(known)
     return plan._replace(is_shared=True), set(planner.order[len(planner.order) - plan.deferred :])
 
 
@@ -129,6 +130,7 @@ class _Planner:
         self.is_flat = not makes_terms(rule, program.functions) and not any(map(_has_pattern, rule.literals))
         """The rule makes no new terms, so that a cone stays finite even where its body cannot be derived."""
         self.deferred = 0
+        self.first: Lit | None = None
         self.order: list[Lit] = []
         self.queue: list[Lit] = []
         """The goals that are ready, the next one last. The order stands until another variable has a value."""
@@ -141,12 +143,22 @@ class _Planner:
             steps.append(step)
         if self.doomed:
             return JoinPlan(self.constants, accept, steps)
-        if is_transitive(self.rule) and not self.extra and len(steps) == 2 and isinstance(steps[1], Lookup):
+        if (
+            is_transitive(self.rule)
+            and not (self.extra or self.first)
+            and len(steps) == 2
+            and isinstance(steps[1], Lookup)
+        ):
             steps[1] = steps[1]._replace(leg=Leg.LAST)
         elif is_symmetric(self.rule) and len(steps) == 1 and isinstance(steps[0], Lookup):
             steps[0] = steps[0]._replace(leg=Leg.REVERSED)
         head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
         return JoinPlan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
+
+    def resume(self, known: Iterable[Var], first: Lit | None = None) -> JoinPlan:
+        """A plan that starts from the values of some variables, and perhaps with a given goal."""
+        start, self.first = ("", *known), first
+        return self.plan(start, (True,) * len(start))
 
     def _unbound(self, *terms: Term) -> list[Var]:
         return [var for var in variables(*terms) if var not in self.slots]
@@ -160,6 +172,8 @@ class _Planner:
             if not set(self._unbound(literal)).intersection(variables(*self.rule.literals)):
                 self.absent.remove(literal)
                 return Absent(self._substituter(literal))
+        if self.first in self.goals:
+            self.queue = [self.first]
         self.queue = self.queue or in_join_order(self.program, self.goals, self.slots, self.is_flat, self.extra)[::-1]
         if self.queue:
             goal = self.queue.pop()
@@ -193,7 +207,35 @@ class _Planner:
         self.indexed += [(goal[0], mode)] if mode else []
         if built and self.program.predicate(goal[0]).has_rules:
             build = _shallow(build, built, self.start)
-        return Lookup(build, mode, False, self._receive(goal, unknown + built))
+        detour = self._detour(goal) if unknown and goal is not self.first else None
+        return Lookup(build, mode, False, self._receive(goal, unknown + built), None, detour)
+
+    def _detour(self, goal: Lit) -> Callable[[Program, JoinRow, int], tuple[JoinPlan, JoinRow] | None] | None:
+        """The way round a goal, through another that gives values to one of its variables. It is planned later."""
+        wanted = self._unbound(goal)
+        rivals = [one for one in self.goals if one[0] not in COMPUTED and any(var in one for var in wanted)]
+        rivals = [one for one in rivals if self._is_linked(one)]
+        if not (rivals and self._is_linked(goal)) or self.doomed or self.ranging:
+            return None
+        known, goals = self._known(), [goal, *self.goals]
+        rule, extra, absent, found = self.rule, self.extra, tuple(self.absent), list[tuple[float, JoinPlan]]()
+
+        def detour(program: Program, row: JoinRow, facts: int) -> tuple[JoinPlan, JoinRow] | None:
+            if not found:
+                counts = {one: solutions(program, one, known) for one in rivals}
+                planner = _Planner(program, rule, goals, extra, absent)
+                first = min(counts, key=counts.__getitem__)
+                found.append((counts[first], planner.resume(known, first)))
+            count, plan = found[0]
+            return (plan, _resumed(plan, known, row)) if 2 * count < facts else None
+
+        return detour
+
+    def _is_linked(self, goal: Lit) -> bool:
+        return any(var in self.slots for var in variables(goal))
+
+    def _known(self) -> dict[Var, int]:
+        return {var: slot for var, slot in self.slots.items() if type(var) is Var}
 
     def _computed(self, goal: Lit) -> JoinStep:
         name, result, *_ = goal
@@ -218,13 +260,12 @@ class _Planner:
 
     def _rest(self) -> Callable[[Program, JoinRow], tuple[JoinPlan, JoinRow]]:
         """It is seldom needed, so it is planned only then. A plan outlives its program, and may not hold on to it."""
-        known = {var: slot for var, slot in self.slots.items() if type(var) is Var}
-        rule, goals, plans = self.rule, list(self.goals), list[JoinPlan]()
+        rule, known, goals, plans = self.rule, self._known(), list(self.goals), list[JoinPlan]()
 
         def rest(program: Program, row: JoinRow) -> tuple[JoinPlan, JoinRow]:
             if not plans:
-                plans.append(_Planner(program, rule, goals, doomed=True).plan(("", *known), (True,) * (1 + len(known))))
-            return plans[0], (*plans[0].constants, "", *(row[slot] for slot in known.values()))
+                plans.append(_Planner(program, rule, goals, doomed=True).resume(known))
+            return plans[0], _resumed(plans[0], known, row)
 
         return rest
 
@@ -272,6 +313,11 @@ class _Planner:
 
     def _each(self, literals: Sequence[Lit]) -> FromRow:
         return _all_of([self._builder(literal) for literal in literals])
+
+
+def _resumed(plan: JoinPlan, slots: Mapping[Var, int], row: JoinRow) -> JoinRow:
+    """The first row of a plan that goes on from another's."""
+    return *plan.constants, "", *[row[slot] for slot in slots.values()]
 
 
 def _all_of(builders: Sequence[FromRow]) -> FromRow:

@@ -56,6 +56,8 @@ class Lookup(NamedTuple):
     """The goal is ground, and the row does not grow."""
     accept: Filter | None = None
     leg: Leg | None = None
+    detour: Callable[[Program, JoinRow, int], tuple[JoinPlan, JoinRow] | None] | None = None
+    """For a row with so many matching facts: a plan for the rest of the rule that starts with fewer, if any."""
 
 
 class Compute(NamedTuple):

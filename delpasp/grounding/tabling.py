@@ -33,6 +33,8 @@ from delpasp.limits import MAX_AGGREGATE_DEPTH
 
 _CHUNK = 2000
 """A join works on about so many rows at once: enough to make its loops pay, and few enough to stay in the cache."""
+WIDE = 12
+"""A lookup that gives more facts than this looks for a narrower condition to take first."""
 _TASKS_PER_CHECK = 200
 """The clock is read every few milliseconds. Sixteen rows in one task count as a task of their own."""
 
@@ -201,7 +203,7 @@ class Evaluator:
                     elif isinstance(step, Absent):
                         rows = [row for row in rows if not any(self._below.matches(step.pattern(row)))]
                     else:
-                        rows = self._compute(step, rows, rule)
+                        rows = self._compute(step, rows, rule, sink)
                     if not rows:
                         break
                     at += 1
@@ -233,7 +235,7 @@ class Evaluator:
         self, step: Lookup, plan: JoinPlan, at: int, rows: list[JoinRow], rule: Clause, sink: Sink
     ) -> list[JoinRow]:
         state = self.state
-        build, mode, is_test, accept, leg = step
+        build, mode, is_test, accept, leg, detour = step
         without = self._left_out(leg, rule, sink) if leg else ()
         if accept or self._assumes:
             mode = None
@@ -259,6 +261,9 @@ class Evaluator:
                     answers = (goal,)
                 else:
                     answers = predicate.select(goal, mode)
+                    if detour and len(answers) > WIDE and (other := detour(state.program, row, len(answers))):
+                        self._agenda.append((other[0], 0, [other[1]], rule, sink))
+                        continue
             except ProgramError:  # A Python function has failed.
                 if self._on_failure is OnFailure.RAISE:
                     raise
@@ -284,7 +289,7 @@ class Evaluator:
         size = max(1, min(_CHUNK, len(rows) // 16))
         self._agenda += [(plan, at, rows[n : n + size], rule, sink) for n in reversed(range(0, len(rows), size))]
 
-    def _compute(self, step: Compute | Choose | Total, rows: list[JoinRow], rule: Clause) -> list[JoinRow]:
+    def _compute(self, step: Compute | Choose | Total, rows: list[JoinRow], rule: Clause, sink: Sink) -> list[JoinRow]:
         found: list[JoinRow] = []
         rest, slots, width = step.fallback
         for row in rows:
@@ -298,14 +303,18 @@ class Evaluator:
                     joined = [(*row, value) for value in self._values(step, row, rule)]
                     found += filter(None, map(step.accept, joined)) if step.accept else joined
             except (Undefined, ProgramError) as error:
-                if rest is None or self._on_failure is OnFailure.SKIP or not STRANGERS.keys().isdisjoint(subterms(row)):
+                if self._on_failure is OnFailure.SKIP or not STRANGERS.keys().isdisjoint(subterms(row)):
                     continue
-                if self._assumes:
+                if isinstance(sink, ProgramError):  # A second failure does not excuse the first.
+                    if width:
+                        raise sink from None
+                    found.append(row)
+                elif rest and self._assumes:
                     found.append(row + (None,) * width)
-                    continue
-                plan, start = rest(self.state.program, row)
-                named = error if isinstance(error, ProgramError) else undefined_in(rule, error)
-                self._agenda.append((plan, 0, [start], rule, named))
+                elif rest:
+                    plan, start = rest(self.state.program, row)
+                    named = error if isinstance(error, ProgramError) else undefined_in(rule, error)
+                    self._agenda.append((plan, 0, [start], rule, named))
         return found
 
     def _values(self, step: Choose | Total, row: JoinRow, rule: Clause) -> Iterable[Any]:

@@ -1,5 +1,6 @@
 """Programs with local variables, aggregates and dates answer as their naive grounding does."""
 
+from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
 import pytest
@@ -10,7 +11,13 @@ from oracle import Oracle, argument_of
 from strategies import programs, queries, with_variables
 
 import delpasp
-from delpasp.grounding import catalogue, cone
+from delpasp.grounding import catalogue, cone, plans, tabling
+
+
+@contextmanager
+def always_a_detour():
+    with patch.object(tabling, "WIDE", 0), patch.object(plans, "solutions", lambda *_: 0):
+        yield
 
 
 def oracle_for(policy):
@@ -24,8 +31,13 @@ def assert_same_answers(agent, oracle):
     assert answers == {query: oracle.answer(query) for query in QUERIES}
 
 
-@given(policies)
-def test_answers_arguments_and_listings(policy):
+@given(policies, st.sampled_from([nullcontext, always_a_detour]))
+def test_answers_arguments_and_listings(policy, joins):
+    with joins():
+        check_policy(policy)
+
+
+def check_policy(policy):
     oracle = oracle_for(policy)
     if not oracle.is_valid:
         with pytest.raises(delpasp.ProgramError, match="contradict"):
@@ -59,10 +71,10 @@ def test_answers_follow_the_facts_as_they_come_and_go(policy, changes):
 
 
 @given(programs(with_variables))
-def test_conditions_that_share_a_plan(program):
+def test_conditions_that_share_a_plan_and_joins_that_take_a_detour(program):
     oracle = Oracle(program.ground)
-    assume(oracle.is_valid and "<-" in program.text())
-    with patch.object(catalogue, "LONG_BODY", 0), patch.object(cone, "LONG_BODY", 0):
+    assume(oracle.is_valid)
+    with patch.object(catalogue, "LONG_BODY", 0), patch.object(cone, "LONG_BODY", 0), always_a_detour():
         try:
             agent = delpasp.parse(program.text())
         except delpasp.ProgramError:  # Π may also clash on the terms that a query could bring.

@@ -65,6 +65,14 @@ def test_an_aggregate_without_a_meaning_is_refused(rules, cause):
     assert agent.to_text() == second
 
 
+@pytest.mark.parametrize("second", ["T > 2024-01-15", "U is T + a, U > 0", "N = #sum{A : text(A)}, N > T"])
+def test_two_failures_are_an_error_too(second):
+    rule = f"text(a). t(c, 1, 2). big(C) -< t(C, D, T), D < 2024-06-30, {second}"
+    with pytest.raises(delpasp.ProgramError, match="have no order"):
+        delpasp.parse(f"{rule}.").query("big(c)")
+    assert delpasp.parse(f"{rule}, T > 5.").query("big(c)").answer == "undecided"
+
+
 def test_a_sum_of_text_names_the_rule():
     with pytest.raises(delpasp.ProgramError, match="a is not a number") as error:
         delpasp.parse("v(a).\np -< 1 = #sum{A : v(A)}.").query("p")

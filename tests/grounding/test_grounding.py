@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import delpasp
 from benchmarks import families, hard
 from delpasp import stats
+from delpasp.grounding.grounder import Grounder
 
 
 def answer(program, query, **options):
@@ -104,6 +105,16 @@ def test_a_join_on_a_common_value_waits_for_a_narrower_one():
     rules = "member(U, G) <- in(U, G). ok(R) -< request(R, U, A), grant(G, A), member(U, G). request(r, u, read)."
     grants = "".join(f"grant(g{n}, read). " for n in range(500))
     assert work(f"{rules} {grants} in(u, g7). ~ok(R) -< request(R, _, _).", "ok(r)", "ground rules")[1] < 10
+
+
+def test_a_wide_join_does_not_wait_for_a_wider_one():
+    rules = "held(W, I) <- stock(W, I). ok(O) -< order(O, W), item(O, I), held(W, I). order(o, w)."
+    grounder = Grounder(
+        delpasp.parse(
+            rules, facts={"item": [("o", n) for n in range(20)], "stock": [("w", n) for n in range(1000)]}
+        ).program
+    )
+    assert (len(grounder.instances(("ok", "o"))), grounder.size) == (20, 20)
 
 
 def test_a_wide_join_does_not_wait_for_a_rule_that_counts_without_end():
