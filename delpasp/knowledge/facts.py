@@ -133,6 +133,8 @@ class TableFacts(Mapping[Lit, int]):
     def _first(self, fact: Lit) -> int | None:
         columns = self.table.columns
         if len(fact) == len(columns) + 1 > 1 and fact[0] == self.name and None not in fact:
+            if len(columns) == 2 and type(only := columns[0].positions.get(fact[1])) is int:
+                return only if columns[1].cell(only) == fact[2] else None
             for position in self._candidates(fact, (True,) * len(fact)):
                 for place in range(1, len(columns)):
                     if columns[place].cell(position) != fact[place + 1]:
