@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, groupby, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.agent import Agent
 from delpasp.batch.lines import Printout, Style
@@ -68,20 +69,19 @@ class Batch(NamedTuple):
         self, found: Iterable[tuple[Lit, Finding | None]], pattern: Lit | None, seconds: float
     ) -> Iterator[Unanswered | Printout]:
         """`seconds` is each query's share of the time that finding them all took."""
+        write = self.style.writer(pattern)
         for is_open, run in groupby(found, lambda pair: pair[1] is None):
             if is_open:
                 yield from ((literal, pattern) for literal, _ in run)
             while some := list(islice(run, _LARGEST_PIECE)):
                 check_time()
-                yield self._printout(some, pattern, seconds)
-
-    def _printout(self, found: Sequence[tuple[Lit, Any]], pattern: Lit | None, seconds: float) -> Printout:
-        """An instance that was listed is printed only if it has an argument for or against it."""
-        shown = [(literal, finding.answer) for literal, finding in found if finding.is_argued or pattern is None]
-        return Printout(self.style.answers(shown, pattern, seconds), len(found), None, shown[-1][0] if shown else None)
+                shown = [(one, got.answer) for one, got in some if got and (got.is_argued or pattern is None)]
+                text = "".join([write(literal, answer, seconds) for literal, answer in shown])
+                yield Printout(text, len(some), None, shown[-1][0] if shown else None)
 
     def answered(self, agent: Agent, listed: Iterable[Unanswered | Printout]) -> Iterator[Printout]:
-        """The rest are answered one at a time, as they are asked for."""
+        """The rest are answered one at a time. An instance is shown only if it has an argument for or against it."""
+        writer = lru_cache(maxsize=1)(self.style.writer)
         for one in listed:
             if isinstance(one, Printout):
                 yield one
@@ -90,12 +90,15 @@ class Batch(NamedTuple):
             start = time.perf_counter()
             try:
                 with time_limit(self.timeout):
-                    finding = agent.finding(literal)
+                    answer, is_argued = agent.finding(literal)
             except DelpError as error:
                 check_time()
                 yield self.style.failure(literal, pattern, error, time.perf_counter() - start)
             else:
-                yield self._printout([(literal, finding)], pattern, time.perf_counter() - start)
+                if is_argued or pattern is None:
+                    yield Printout(writer(pattern)(literal, answer, time.perf_counter() - start), 1, None, literal)
+                else:
+                    yield Printout(queries=1)
 
     def shared(self, workers: Workers, listed: Sequence[Unanswered | Printout]) -> Iterator[Printout]:
         """The same, by workers that each have the agent."""

@@ -2,20 +2,23 @@
 
 >>> from delpasp.language.reader import read_query
 >>> literal, pattern = read_query("owes(jon, 12.50)"), read_query("owes(jon, Sum)")
->>> print(Style(as_json=False).answers([(literal, "yes")], pattern, 0), end="")
+>>> print(Style(as_json=False).writer(pattern)(literal, "yes", 0), end="")
 owes(jon, 12.5): YES
->>> print(Style(as_json=True).answers([(literal, "yes")], pattern, 0), end="")
-{"query": "owes(jon, 12.5)", "answer": "yes", "bindings": {"Sum": 12.5}, "seconds": 0.0}
+>>> print(Style(as_json=True).writer(pattern)(literal, "yes", 0), end="")
+{"query": "owes(jon, 12.5)", "answer": "yes", "bindings": {"Sum": 12.5}, "seconds": 0.000000}
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from delpasp.errors import DelpError, LimitError, Notice, TimeLimitError, printable
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit
+
+Writer = Callable[[Lit, str, float], str]
+"""It gives the line for a literal, its answer, and the seconds that finding it took."""
 
 
 class Printout(NamedTuple):
@@ -35,32 +38,28 @@ class Style(NamedTuple):
     paint: Callable[[str], str] = str
     program: str | None = None
 
-    def answers(self, results: Sequence[tuple[Lit, str]], pattern: Lit | None, seconds: float) -> str:
-        """A line for each literal and its answer. If a query listed them, that is the `pattern`."""
-        if self.as_json:
-            return self._json([(literal, f'"{answer}"') for literal, answer in results], pattern, seconds)
-        return self._text(results)
+    def writer(self, pattern: Lit | None) -> Writer:
+        """If a query listed the literals that are to be written, that is the `pattern`."""
+        if not self.as_json:
+            start, paint = f"{printable(self.program)}: " if self.program else "", self.paint
+            return lambda literal, answer, _: f"{start}{spell(literal)}: {paint(answer.upper())}\n"
+        from delpasp.batch.json_terms import bindings_writer, quoted
+
+        start = f'{{"program": {quoted(self.program)}, ' if self.program else "{"
+        bindings = bindings_writer(pattern or ())
+        return lambda literal, answer, seconds: (
+            f'{start}"query": {quoted(spell(literal)) if literal else "null"}, '
+            f'"answer": {quoted(answer) if answer else "null"}, '
+            f'"bindings": {bindings(literal)}, "seconds": {seconds:.6f}}}\n'
+        )
 
     def failure(self, literal: Lit | None, pattern: Lit | None, error: DelpError, seconds: float = 0) -> Printout:
         """Without a literal, it is the failure of a whole program or of `--all`."""
         kind = "timeout" if isinstance(error, TimeLimitError) else "limit" if isinstance(error, LimitError) else None
-        if self.as_json:
-            from json import dumps
+        write = self.writer(pattern)
+        if not self.as_json:
+            return Printout(write(literal, kind or "error", seconds) if literal else "", 1, error)
+        from json import dumps
 
-            details = f', "error": "{kind or "invalid"}", "message": {dumps(str(error))}'
-            return Printout(self._json([(literal or (), "null")], pattern, seconds, details), 1, error)
-        return Printout(self._text([(literal, kind or "error")]) if literal else "", 1, error)
-
-    def _text(self, results: Sequence[tuple[Lit, str]]) -> str:
-        start, paint = f"{printable(self.program)}: " if self.program else "", self.paint
-        return "".join([f"{start}{spell(literal)}: {paint(word.upper())}\n" for literal, word in results])
-
-    def _json(self, results: Sequence[tuple[Lit, str]], pattern: Lit | None, seconds: float, more: str = "") -> str:
-        from delpasp.batch.json_terms import bindings_writer, quoted
-
-        start = f'{{"program": {quoted(self.program)}, "query": ' if self.program else '{"query": '
-        bindings, end = bindings_writer(pattern or ()), f'"seconds": {round(float(seconds), 6)}{more}}}\n'
-        return "".join(
-            f'{start}{quoted(spell(one)) if one else "null"}, "answer": {answer}, "bindings": {bindings(one)}, {end}'
-            for one, answer in results
-        )
+        fields = write(literal or (), "", seconds).removesuffix("}\n")
+        return Printout(f'{fields}, "error": "{kind or "invalid"}", "message": {dumps(str(error))}}}\n', 1, error)
