@@ -110,6 +110,23 @@ class Batch(NamedTuple):
         return joined(self.answered(agent, piece))
 
 
+def well_typed(agent: Agent, queries: Queries) -> Queries:
+    """The queries, up to one such as `more(1044)` whose column holds text. The first of each form stands for all."""
+    if not agent.program.has_tables:
+        yield from queries
+        return
+    from delpasp.checks.mismatches import refuse_mistyped
+
+    forms = set()
+    for query in queries:
+        if query:
+            form = (query[0], *[term[:1].isdigit() if type(term) is str else type(term) for term in query[1:]])
+            if form not in forms:
+                refuse_mistyped(agent.program, [query])
+                forms.add(form)
+        yield query
+
+
 def joined(printouts: Iterable[Printout]) -> list[Printout]:
     """The same text in as few printouts as will keep each problem in its place."""
     runs = [(problem, list(run)) for problem, run in groupby(printouts, lambda one: one.problem)]

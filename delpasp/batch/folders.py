@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from delpasp.agent import Agent
-from delpasp.batch.answering import Batch, joined
+from delpasp.batch.answering import Batch, joined, well_typed
 from delpasp.batch.lines import Printout
 from delpasp.errors import DelpError
 from delpasp.knowledge.includes import Origin
@@ -58,12 +58,13 @@ class FolderJob(NamedTuple):
             if isinstance(program, DelpError):
                 raise program
             agent = self.builder.build(program) if isinstance(program, Origin) else program
+            queries = list(well_typed(agent, self.queries))
         except DelpError as error:
             check_time()
             yield batch.style.failure(None, None, error)
         else:
             yield from (Printout(problem=notice) for notice in agent.warnings)
-            yield from batch.answered(agent, batch.listed(agent, self.queries))
+            yield from batch.answered(agent, batch.listed(agent, queries))
 
     def _gathered(self, entry: Entry) -> Iterable[Printout]:
         return joined(self._answered(entry))

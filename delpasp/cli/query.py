@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from delpasp.batch.answering import Batch, Queries
+from delpasp.batch.answering import Batch, Queries, well_typed
 from delpasp.batch.lines import Printout, Style
 from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_options, timeout_option
 from delpasp.cli.printer import Printer
@@ -74,13 +74,12 @@ def query(
             printer.print_programs(job.printouts(paths, workers), len(paths))
         elif is_dialogue:
             agent = loader.agent(program)
-            printer.print_queries(
-                batch.answered(agent, (one for q in queries for one in batch.listed(agent, [q]))), None
-            )
+            each = (batch.listed(agent, [one]) for one in well_typed(agent, queries))
+            printer.print_queries(batch.answered(agent, chain.from_iterable(each)), None)
         else:
             agent = loader.agent(program)
             printer.start_answering()
-            listed = batch.listed(agent, queries)
+            listed = batch.listed(agent, well_typed(agent, queries))
             printouts: Iterable[Printout] = batch.answered(agent, listed)
             if is_shared and not all(isinstance(one, Printout) for one in listed):
                 printouts = batch.shared(stack.enter_context(started_workers(agent, jobs, scheduler)), listed)

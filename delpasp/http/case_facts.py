@@ -115,10 +115,17 @@ class CaseFacts:
         terms = list(map(to_term, values))
         if None in terms or "" in terms:
             return None
-        for place, term in enumerate(terms, 1):
-            if (met := self._met.get((word, len(terms), place))) and (slip := met.slip(term)):
-                raise ValueError(f"{spell(term)} {slip}")
+        if slip := self.slip((name, *terms)):
+            raise ValueError(slip)
         return name, *terms
+
+    def slip(self, literal: Lit) -> str | None:
+        """Why a constant of a fact or a query would miss the policy, if one would."""
+        for place, term in enumerate(literal[1:], 1):
+            met = None if is_variable(term) else self._met.get((*signature(literal), place))
+            if met and (slip := met.slip(term)):
+                return f"{spell(term)} {slip}"
+        return None
 
     def _in_order(self, word: str, row: dict[str, Any], number: int) -> list[Any]:
         """An object's values, by the headers of the predicate's table. Its rows are numbered on from the table's."""

@@ -111,6 +111,8 @@ class Decider:
         if (is_secret and signature(query) not in secrets.disclosed) or any(n in named for n, _ in secrets.reasons):
             return None
         facts = self._facts.read(request.facts)
+        if slip := self._facts.slip(query):
+            raise QuestionError(f"in the query, {slip}")
         program = _with_facts(self._programs[signature(query)], facts)
         try:
             literals = [query] if is_ground(query) else AnswerCache(program).instances(query)

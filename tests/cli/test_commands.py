@@ -63,6 +63,22 @@ def test_a_case_that_fails_is_marked_and_the_rest_go_on(run, queries, printed):
     assert (done.returncode, done.stdout, done.stderr.count("error: <stdin>:1:")) == (1, printed, 1)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "stdin"),
+    [
+        (["query", "p.delp", "ok(1044)"], ""),
+        (["query", ".", "ok(1044)"], ""),
+        (["query", "p.delp", "--from", "-"], 'ok("0012")\nok(1044)'),
+        (["repl", "p.delp"], "ok(1044)"),
+    ],
+)
+def test_a_number_for_an_id_that_is_text_is_refused(run, tmp_path, arguments, stdin):
+    (tmp_path / "ids.csv").write_text("id\n0012\n1044\n")
+    (tmp_path / "p.delp").write_text('#table id from "ids.csv". ok(X) -< id(X).')
+    done = run(*arguments, stdin=stdin)
+    assert 'write "1044"' in done.stderr and "UNDECIDED" not in done.stdout
+
+
 def test_many_failures_are_counted_and_json_says_why_for_each(run):
     program = "p(X) -< n(X), _ is X / 0." + "".join(f"n({n})." for n in range(50))
     done = run("query", "-", "p(X)", "--json", stdin=program)

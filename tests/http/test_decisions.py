@@ -117,6 +117,9 @@ def test_slips_against_a_program_without_tables():
         assert verdicts(server, "enter(P)", guest=[[16, True], [18, "TRUE"], [19, False]])[1][0] == "yes"
         for row, message in ((["17", True], "numbers"), ([16, "yes"], "true or false"), ([17, True], "contradict")):
             assert message in refusal(decide(server, "enter(P)", facts={"guest": [row]}))[2]
+        assert (
+            'in the query, "16" can never' in refusal(decide(server, 'enter("16")', facts={"guest": [[16, True]]}))[2]
+        )
 
 
 @pytest.mark.parametrize(

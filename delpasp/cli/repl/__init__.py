@@ -22,5 +22,5 @@ def repl(program: str | None, timeout: float | None, **options: Any) -> None:
     """
     from delpasp.cli.repl.loop import converse
 
-    loader = Loader(**{name: options.pop(name) for name in Loader._fields})
+    loader = Loader(**{name: options.pop(name) for name in Loader._fields if name in options})
     converse(loader, options, program, timeout)

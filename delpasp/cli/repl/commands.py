@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from delpasp.batch.answering import Batch
+from delpasp.batch.answering import Batch, well_typed
 from delpasp.batch.lines import Style
 from delpasp.cli.repl.grammar import USAGE, split, split_file, split_options, terminated, tokens, whole_file
 from delpasp.cli.repl.keyboard import Keyboard
@@ -66,7 +66,7 @@ class Commands:
     def ask(self, text: str) -> None:
         query, agent, has_results = read_query(text), self.workspace.agent, False
         batch = Batch(None, Style(as_json=False, paint=paint))
-        listed = batch.listed(agent, [query])
+        listed = batch.listed(agent, well_typed(agent, [query]))
         for lines, _, problem, last in batch.answered(agent, listed):
             if isinstance(problem, DelpError) and len(listed) == 1:
                 raise problem
@@ -102,7 +102,7 @@ class Commands:
         query = _ground(text) if text else self._last
         if query is None:
             raise ProgramError("nothing has been asked yet; give a literal to explain")
-        self._last = query
+        self._last = next(iter(well_typed(self.workspace.agent, [query])))
         return self.workspace.agent.query(Literal(query))
 
     def add(self, text: str) -> None:
