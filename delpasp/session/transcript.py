@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from delpasp.errors import DataError, printable
+from delpasp.errors import DataError, expect, printable
 from delpasp.language.source import FilePath, open_text
 from delpasp.language.terms import Lit
 from delpasp.session.contents import read_claim
@@ -75,6 +76,7 @@ def load_transcript(path: FilePath) -> Transcript:
     """Read what `delpasp session --json` printed."""
     import json
 
+    expect(path, str | os.PathLike, "the path of a transcript")
     name = printable(str(path))
     with open_text(path) as file:
         try:

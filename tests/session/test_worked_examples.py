@@ -76,6 +76,25 @@ def test_outcomes(client, extra, query, context, status, answer):
     assert (outcome.client.to_text() == client) == (status != "agreed")
 
 
+def test_worst_case_has_a_budget():
+    rules = " ".join(
+        f"{sign}p{n} -< f{k}, not p{(n + k) % 6}." for n in range(6) for k in range(1, 5) for sign in ("", "~")
+    )
+    outcome = consult(
+        "",
+        f"f1. f2. f3. f4. {rules} goal -< f1, not ~goal. ~goal -< p0, not ok. ok -< f2.",
+        "goal",
+        strategy="worst-case",
+    )
+    assert outcome.status == "agreed"
+
+
+def test_the_final_state_is_the_papers():
+    state = consult(CLIENT).steps[-1].state
+    assert (state.received, state.preference_questions, state.denier_questions) == ((), (), ())
+    assert [message.kind for message in state.messages][:2] == ["justification", "preference-question"]
+
+
 def test_each_state_stays_as_it_was():
     steps = list(delpasp.Session(delpasp.parse(CLIENT), delpasp.parse(EXPERT), QUERY))
     pending = [(len(step.state.preference_questions), len(step.state.denier_questions)) for step in steps]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from delpasp.changes import admitted
 from delpasp.errors import ProgramError
 from delpasp.knowledge import editing
 from delpasp.knowledge.program import Program
@@ -34,7 +35,7 @@ def _restore(draft: Draft, withdrawal: Withdrawal, already_undone: list[Agreed])
     if withdrawal.obstacle is not None and all(map(state.view.holds, withdrawal.obstacle)):
         return False
     with suppress(ProgramError):  # It would not load with what has been learned since, so it is in the way.
-        view = state.view.after(_with(program, withdrawal))
+        view = state.view.after(admitted(program, _with(program, withdrawal)))
         if _still_agrees(state, view, withdrawal.statement) and set(already_undone).issuperset(
             undone(state.original, view.agent)
         ):
@@ -57,10 +58,9 @@ def _with(program: Program, withdrawal: Withdrawal) -> Program:
 
 
 def _still_agrees(state: State, view: Introspection, restored: Statement) -> bool:
-    if isinstance(restored, Clause) and restored.strict:
-        is_clear = not any(obstacles(view, [restored], state.adopted, ()))
-        if not (is_clear and all(map(view.dispute.is_argument, state.adopted))):
-            return False
+    is_strict = isinstance(restored, Clause) and restored.strict
+    if is_strict and (any(obstacles(view, (), state.adopted, ())) or not all(map(view.dispute.is_argument, state.adopted))):
+        return False
     if state.lines and view.losing(state.lines[0]):
         return False
     return all(warrants(view.agent, claim) for claim in state.claims.values() if claim)
