@@ -147,6 +147,8 @@ def _block(label: str, lines: Iterable[str]) -> Iterator[str]:
 def title(step: Record) -> str:
     if step.get("client_withholds"):
         return "The client cannot ask without revealing something private"
+    if step.get("keeps_rules"):
+        return "The client keeps the rules"
     last = step["messages"][-1] if step["messages"] else {}
     is_withheld = None in last.get("held", ()) and not (step["withdrawn"] or step["rule"] == "t9")
     if step["rule"] == "t13" and "outcome" not in step:

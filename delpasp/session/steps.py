@@ -42,6 +42,7 @@ class Step:
             **({"client_withholds": True} if self.client_withholds else {}),
             **({"told": list(self.told)} if self.told else {}),
             **({"is_distrusted": True} if self.state.distrusts(self.change) else {}),
+            **({"keeps_rules": True} if self.rule == "t2" and not self.state.claims else {}),
             **({"outcome": self.state.status.value} if self.state.status else {}),
             "deniers": [{"argument": str(one.argument), "against": str(one.line[-1])} for one in self.deniers],
         }

@@ -36,9 +36,10 @@ def test_the_ways_to_go_on(folder, options):
 
 
 def test_many_literals_are_saved_once_and_their_transcript_reads_back(folder):
+    (folder / "cases.txt").write_text("% Cases\ntake(bo)\n\npain(X)\n")
     options = [
         "--from",
-        "-",
+        "cases.txt",
         "--learn",
         "rules",
         "--expert-name",
@@ -49,7 +50,7 @@ def test_many_literals_are_saved_once_and_their_transcript_reads_back(folder):
         "page.html",
         "--json",
     ]
-    result = run(*options, input="% Cases\ntake(bo)\n\npain(X)\n")
+    result = run(*options)
     (folder / "transcript.json").write_text(result.stdout)
     assert (result.exit_code, delpasp.load("me.delp").query("take(bo)").answer) == (0, "yes")
     assert "Cases agreed: 1." in str(delpasp.load_transcript("transcript.json"))

@@ -1,5 +1,4 @@
 import json
-import random
 import re
 from dataclasses import asdict
 
@@ -12,7 +11,7 @@ import delpasp
 from delpasp.session.expert import Expert
 from delpasp.session.messages import Attack, Case, GoalsQuestion, PreferenceQuestion, Review, Topic, Withheld
 
-RANDOMS = st.integers(0, 2**32).map(random.Random)
+RANDOMS = st.randoms(use_true_random=False)
 fewer = settings(max_examples=settings().max_examples // 3)
 
 
@@ -99,6 +98,16 @@ def test_a_disclosed_session_is_no_way_to_ask_about_other_secrets(held, attacker
     root = Case("p", ("p -< f",))
     assert adviser.reply(PreferenceQuestion(Topic("p"), (root,), attacker, Attack(root, ()))) == Withheld()
     assert adviser.reply(Review(Topic("p"), ("s", "f"))).held == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("attacker", "point"),
+    [(Case("~p", ("~p -< m",)), Case("p", ("p -< f",))), (Case("~p", ("~p -< g",)), Case("k", ("p -< f",)))],
+)
+def test_an_argument_that_needs_a_private_fact_is_no_test_for_it(attacker, point):
+    rules = "f. g. p -< f. p -< f, g, m. ~p -< m. ~p -< g. p -< g, f. m <- s. k <- p, s. #private s/0. #disclose p/0."
+    question = PreferenceQuestion(Topic("p"), (Case("p", ("p -< f",)),), attacker, Attack(point, ()))
+    assert Expert(delpasp.parse(rules + " s.")).reply(question) == Expert(delpasp.parse(rules)).reply(question)
 
 
 def test_the_goals_of_a_disclosed_query_do_not_depend_on_private_facts():

@@ -10,7 +10,7 @@ from oracle import Oracle
 from promises import check_ground_promises, check_promises, clauses_of, encounter, ground_of, sceptical
 from strategies import feuding, programs, queries, with_variables
 
-RANDOMS = st.randoms(use_true_random=True)
+RANDOMS = st.randoms(use_true_random=False)
 
 
 @pytest.mark.parametrize("case", cases("sessions"))

@@ -1,7 +1,5 @@
 """The promises that go beyond one session of the paper, on policies with variables. Clients are saved and loaded."""
 
-import random
-
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -13,7 +11,7 @@ from delpasp.session import introspection
 from delpasp.session.client import agreements
 from delpasp.session.disturbance import Disturbance
 
-RANDOMS = st.integers(0, 2**32).map(random.Random)
+RANDOMS = st.randoms(use_true_random=False)
 fewer = settings(max_examples=settings().max_examples // 3)
 
 
@@ -173,7 +171,7 @@ def test_every_agreement_that_a_change_undoes_is_reached(rng):
 
 
 @pytest.mark.parametrize("maker", ["policies", "ground programs"])
-@given(st.randoms(use_true_random=True))
+@given(st.randoms(use_true_random=False))
 def test_a_line_that_is_spared_is_still_losing(maker, rng):
     from promises import encounter
 

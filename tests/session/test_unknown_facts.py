@@ -31,6 +31,10 @@ def test_telling_gives_the_answer_for_the_whole_case():
     assert "take(ann) -< pain(ann)" not in outcome.client.to_text().replace("~take", "")
 
 
+def test_a_fact_that_the_expert_has_excepted_can_be_told():
+    assert consult(PATIENT, DOCTOR + "allergic(ann). #except allergic(ann).", unknown_facts="tell").answer == "no"
+
+
 def test_the_paper_overrules():
     outcome = consult(PATIENT, unknown_facts="overrule")
     assert (outcome.answer, rules(outcome), len(outcome.change.preferences)) == ("yes", "t1 t3 t4 t2", 1)

@@ -59,7 +59,9 @@ def _with(program: Program, withdrawal: Withdrawal) -> Program:
 
 def _still_agrees(state: State, view: Introspection, restored: Statement) -> bool:
     is_strict = isinstance(restored, Clause) and restored.strict
-    if is_strict and (any(obstacles(view, (), state.adopted, ())) or not all(map(view.dispute.is_argument, state.adopted))):
+    if is_strict and (
+        any(obstacles(view, (), state.adopted, ())) or not all(map(view.dispute.is_argument, state.adopted))
+    ):
         return False
     if state.lines and view.losing(state.lines[0]):
         return False

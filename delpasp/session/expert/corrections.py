@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from delpasp.engine.dispute import Clash, Dispute
+from delpasp.knowledge import editing
 from delpasp.knowledge.outline import literals_read
 from delpasp.knowledge.program import terms_in
 from delpasp.language.clauses import Argument, Clause
@@ -27,7 +28,7 @@ def unknown_facts(sitting: Sitting, clauses: Iterable[Clause]) -> list[Clause]:
         if sitting.secrets.is_secret(fact.head):  # It can join no context, and whether it is argued is a secret.
             raise Withholding
         if not sitting.dispute.is_argued(fact.head):
-            larger = program.changed([(fact, None)])
+            larger = editing.add(program, [(fact, None)])
             if not any(Dispute.for_any_query(larger).contradictions([fact])):
                 unknown.append(fact)
                 program = larger
@@ -50,9 +51,9 @@ def _written_instances(sitting: Sitting, clause: Clause) -> Iterable[Clause]:
 def of_attack(sitting: Sitting, attacker: Argument, attack: Attack) -> Correction | None:
     """A correction if the expert cannot build the point, or sees no disagreement there."""
     point = read_argument(attack.point)
-    if not sitting.dispute.is_argument(point):
+    if not sitting.builds(point):
         return unbuildable(sitting, attack.point)
-    if sitting.dispute.disagreement(attacker.claim, point.claim) is None:
+    if sitting.dispute.disagreement(attacker.claim, point.claim, sitting.usable) is None:
         return denial(sitting, attack.disagreement) or foreign(sitting, attack.disagreement)
     return None
 
@@ -63,6 +64,8 @@ def unbuildable(sitting: Sitting, case: Case) -> Correction:
     if denied := denial(sitting, asked):
         return denied
     dispute, argument = sitting.dispute, read_argument(case)
+    if sitting.needs_private(argument):
+        raise Withholding
     if dispute.incoherence([argument]):
         return missing(dispute.incoherence([argument], sitting.usable))
     if dispute.redundancy(argument) is not None:

@@ -14,7 +14,6 @@ from delpasp.language.clauses import Argument, Clause
 from delpasp.language.terms import atom, complement
 from delpasp.loading import parse
 from delpasp.session.contents import (
-    attacks_in,
     carried,
     case_of,
     cases_in,
@@ -156,7 +155,7 @@ class Expert:
         dispute = sitting.dispute
         line, denier = list(map(read_argument, question.line)), read_argument(question.denier)
         last = _end_of(dispute, line)
-        if not dispute.is_argument(denier):
+        if not sitting.builds(denier):
             return corrections.unbuildable(sitting, question.denier)
         if question.attack and (correction := corrections.of_attack(sitting, denier, question.attack)):
             return correction
@@ -186,45 +185,36 @@ class Expert:
 
 def _guard(sitting: Sitting, question: Question, clauses: list[Clause]) -> None:
     """Withhold the reply to a question that names a secret, unless it is a true part of a disclosed dispute."""
-    if not isinstance(question, PreferenceQuestion | DenierQuestion):
-        if not all(map(sitting.may_name, (one for clause in clauses for one in literals_read(clause.literals)))):
-            raise Withholding
-        return
-    line, cases = list(map(read_argument, question.line)), list(map(read_argument, cases_in(question)))
-    # An argument with no rules asks whether its claim is a fact, or follows from some.
-    clauses = [*clauses, *(rule for argument in line for rule in argument.rules)]
-    clauses += [Clause(argument.claim) for argument in (*line, *cases)]
-    literals = [literal for clause in clauses for literal in literals_read(clause.literals)]
-    if not (all(map(sitting.may_name, literals)) and all(map(sitting.may_show, clauses))):
+    arguments, line = [], []
+    if isinstance(question, PreferenceQuestion | DenierQuestion):
+        line, arguments = list(map(read_argument, question.line)), list(map(read_argument, cases_in(question)))
+        # An argument with no rules asks whether its claim is a fact, or follows from some.
+        clauses = [
+            *clauses,
+            *(one for argument in (*line, *arguments) for one in (Clause(argument.claim), *argument.rules)),
+        ]
+    if not all(sitting.may_name(literal) for clause in clauses for literal in literals_read(clause.literals)):
         raise Withholding
-    if not sitting.is_disclosed:
+    if not (sitting.is_disclosed and arguments):
         return
-    if not line or atom(line[0].claim) != atom(sitting.query):
+    is_of_query = bool(line) and atom(line[0].claim) == atom(sitting.query)
+    if not (is_of_query and all(map(sitting.may_show, clauses))) or any(map(sitting.needs_private, line)):
         raise Withholding
-    # Whether the expert can build an argument about a secret is told only of one that attacks the line.
-    dispute, objection = sitting.dispute, cases[0]
+    # Whether the expert can build an argument for a secret is told only of one that attacks the line.
+    dispute, claim = sitting.dispute, arguments[0].claim
     _end_of(dispute, line)
-    targets = line[-2:] if isinstance(question, PreferenceQuestion) else line[-1:]
-    is_attack = any(
-        dispute.denies_assumption(objection.claim, target)
-        or any(dispute.disagreement(objection.claim, rule.head) for rule in target.rules)
-        or dispute.points(objection.claim, target)
-        for target in targets
-    )
-    points = [read_argument(attack.point) for attack in attacks_in(question)]
-    parts = {rule for target in line[-2:] for rule in target.rules}
-    if (sitting.secrets.is_secret(objection.claim) and not is_attack) or not all(
-        point.rules and parts.issuperset(point.rules) for point in points
+    if sitting.secrets.is_secret(claim) and not any(
+        dispute.denies_assumption(claim, target)
+        or any(dispute.disagreement(claim, point.claim, sitting.usable) for point in dispute.points(claim, target))
+        or any(rule.head == complement(claim) for rule in target.rules)
+        for target in line[-2:]
     ):
         raise Withholding
-    for point in points:
-        if sitting.secrets.is_secret(point.claim) and not dispute.is_argument(point):
-            raise Withholding
 
 
 def _compare(sitting: Sitting, question: PreferenceQuestion) -> Reply:
     dispute, attacker = sitting.dispute, read_argument(question.attacker)
-    if not dispute.is_argument(attacker):
+    if not sitting.builds(attacker):
         return Preference("les")
     correction = corrections.of_attack(sitting, attacker, question.attack)
     return correction or Preference(_ORDERS[dispute.compare(attacker, read_argument(question.attack.point))])

@@ -12,12 +12,13 @@ from functools import cached_property
 from delpasp.agent import Agent
 from delpasp.engine.dispute import Dispute, Usable
 from delpasp.grounding.aggregation import misfits
+from delpasp.knowledge import editing
 from delpasp.knowledge.outline import written_literals
 from delpasp.knowledge.program import Program, signature, terms_in
 from delpasp.knowledge.secrets import reasoned_with, secrets_of
-from delpasp.language.clauses import Clause
+from delpasp.language.clauses import Argument, Clause
 from delpasp.language.operators import AGGREGATES
-from delpasp.language.terms import Lit, Term
+from delpasp.language.terms import Lit, Term, is_ground
 from delpasp.session.contents import read_clause, read_pattern
 from delpasp.session.messages import QuestionError, Topic, Withholding
 from delpasp.session.reach import ranging_rules
@@ -56,7 +57,7 @@ class Sitting:
             del self.dispute
 
     def with_context(self, program: Program) -> Program:
-        return program.changed([(clause, None) for clause in self.context]) if self.context else program
+        return editing.add(program, [(clause, None) for clause in self.context])
 
     def _refuse_unfit_context(self) -> None:
         if not self.context:
@@ -75,6 +76,18 @@ class Sitting:
     def holds(self, clause: Clause) -> bool:
         is_result = clause.head[0] in AGGREGATES and clause.is_ground_fact
         return self.dispute.is_strict(clause.head) if is_result else self.program.holds(clause)
+
+    def builds(self, argument: Argument) -> bool:
+        """An argument that needs a private clause counts as none, or asking about it would test for that clause."""
+        return self.dispute.is_argument(argument) and not self.needs_private(argument)
+
+    def needs_private(self, argument: Argument) -> bool:
+        return self.is_disclosed and self.dispute.derivation(argument, self.usable) is None
+
+    @cached_property
+    def instances(self) -> list[Lit]:
+        """Those of the query that may be named. Each page of a long list needs them all."""
+        return [one for one in self.agent.candidates(self.query) if is_ground(one) and self.are_open([one])]
 
     def may_name(self, literal: Lit) -> bool:
         """Whether a question may have the literal at all."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 from delpasp.engine.dispute import Answer, Dispute
 from delpasp.errors import ProgramError
@@ -14,7 +13,7 @@ from delpasp.knowledge.secrets import Signature, predicates_of, spell_signature
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Exemption, write
 from delpasp.language.spelling import spell
-from delpasp.language.terms import Lit, Var, complement, is_ground
+from delpasp.language.terms import Lit, Var, complement
 from delpasp.session.contents import read_claim
 from delpasp.session.expert.sitting import Sitting
 from delpasp.session.messages import ANSWERS_AT_ONCE, Answers, AnswersQuestion, Goals, QuestionError, Rules
@@ -85,7 +84,7 @@ def answers(sitting: Sitting, question: AnswersQuestion) -> Answers:
     if question.start < 0 or any(signature(literal) != signature(sitting.query) for literal in literals):
         raise QuestionError("answers are given only about the query's own predicate")
     if not literals:
-        instances, end = _instances(sitting), question.start + ANSWERS_AT_ONCE
+        instances, end = sitting.instances, question.start + ANSWERS_AT_ONCE
         literals, rest = instances[question.start : end], end if end < len(instances) else None
     warranted = []
     for literal in literals:
@@ -93,9 +92,3 @@ def answers(sitting: Sitting, question: AnswersQuestion) -> Answers:
             if (answer := sitting.agent.finding(literal).answer) in (Answer.YES, Answer.NO):
                 warranted.append(spell(literal if answer is Answer.YES else complement(literal)))
     return Answers(tuple(warranted), rest)
-
-
-@lru_cache(maxsize=1)
-def _instances(sitting: Sitting) -> list[Lit]:
-    """Each page of a long list needs them all."""
-    return [one for one in sitting.agent.candidates(sitting.query) if is_ground(one) and sitting.are_open([one])]
