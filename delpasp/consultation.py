@@ -21,7 +21,7 @@ from delpasp.errors import ProgramError, expect
 from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.secrets import Signature
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Criteria, Guard, Priority, Statement, write
+from delpasp.language.directives import CriterionDirective, Guard, Priority, Statement, write
 from delpasp.language.reader import read_statements
 from delpasp.language.source import Source
 from delpasp.language.spelling import spell
@@ -40,7 +40,7 @@ from delpasp.session.state import LEARNING, UNKNOWN_FACTS, Approach, Change, Sta
 from delpasp.session.steps import Step, lasting_change
 from delpasp.session.transcript import Transcript, session_record
 
-Queries = str | Lit | Iterable[str | Lit]
+Subject = str | Lit | Iterable[str | Lit]
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,7 +114,7 @@ class Session:
         self,
         client: Agent,
         expert: Agent | Adviser | str,
-        query: Queries,
+        query: Subject,
         *,
         strategy: str | Strategy | None = None,
         known: Agent | str | None = None,
@@ -211,7 +211,7 @@ class Session:
         return self.outcome._repr_html_()
 
 
-def consult(client: Agent, expert: Agent | Adviser | str, query: Queries, **options: Any) -> Outcome:
+def consult(client: Agent, expert: Agent | Adviser | str, query: Subject, **options: Any) -> Outcome:
     """Run a whole session. It takes the options of `Session`."""
     return Session(client, expert, query, **options).outcome
 
@@ -256,7 +256,7 @@ def _personal(predicates: str | Iterable[str]) -> Iterator[Signature]:
             raise ProgramError(error.message) from None
 
 
-def _literals(query: Queries) -> tuple[list[Lit], bool]:
+def _literals(query: Subject) -> tuple[list[Lit], bool]:
     """The literals, and whether they were given as a single ground one."""
     if isinstance(query, str | tuple) or not isinstance(query, Iterable):
         literal = as_literal(query)
@@ -273,7 +273,7 @@ def _statements(program: Program) -> Iterator[Statement]:
         yield from predicate.rules()
         yield from (one for one in predicate.exemptions if not one.clause.is_ground_fact)
     yield from program.preferences
-    yield from (one for kind in (Priority, Criteria, Guard) for one in program.settings.of_kind(kind))
+    yield from (one for kind in (Priority, CriterionDirective, Guard) for one in program.settings.of_kind(kind))
 
 
 def _clauses(context: str | Source | Agent) -> Clauses:

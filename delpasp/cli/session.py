@@ -16,7 +16,7 @@ from delpasp.cli.options import (
     program_options,
     timeout_option,
 )
-from delpasp.consultation import Queries, Session
+from delpasp.consultation import Session, Subject
 from delpasp.errors import printable
 from delpasp.knowledge.outputs import Output, check_output, same_file, write_outputs
 from delpasp.language.directives import write
@@ -148,7 +148,7 @@ def session(
     click.get_current_context().exit(0 if outcome.status is Status.AGREED else NO_AGREEMENT)
 
 
-def _queries(literal: str | None, listing: str | None, encoding: str | None) -> Queries:
+def _queries(literal: str | None, listing: str | None, encoding: str | None) -> Subject:
     given = [] if literal is None else [literal]
     if listing is None:
         return given[0]

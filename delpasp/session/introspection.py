@@ -15,7 +15,7 @@ from delpasp.session.contents import case_of, texts
 from delpasp.session.disturbance import Disturbance
 from delpasp.session.messages import Attack, Case
 
-Arguments = tuple[Argument, ...]
+ArgumentLine = tuple[Argument, ...]
 """The arguments of a line, from the justification down."""
 
 _MANY_DENIERS = 8
@@ -48,7 +48,7 @@ class Introspection:
         vars(self).pop("dispute", None)
         self._earlier = None
 
-    def about(self, line: Arguments) -> Introspection:
+    def about(self, line: ArgumentLine) -> Introspection:
         """This, or an earlier one that has done the work, if no change since has disturbed a losing line."""
         if self._earlier:
             earlier, disturbance = self._earlier
@@ -62,7 +62,7 @@ class Introspection:
         earlier.dispute = self.dispute
         self._earlier = earlier, Disturbance(self.agent.program)
 
-    def losing(self, line: Arguments) -> Node | None:
+    def losing(self, line: ArgumentLine) -> Node | None:
         """Its end, if it is a line with every argument from the expert marked D, and every other marked U."""
         node = end = self.dispute.follow(line)
         while node:
@@ -72,7 +72,7 @@ class Introspection:
             node = node.parent
         return end
 
-    def deniers(self, line: Arguments, most: int) -> list[Argument]:
+    def deniers(self, line: ArgumentLine, most: int) -> list[Argument]:
         end = self.dispute.follow(line)
         found = [node.argument for node in islice(end.deniers(), most)] if end else []
         self._earlier = None

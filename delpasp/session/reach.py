@@ -37,7 +37,7 @@ from delpasp.language.terms import (
 )
 from delpasp.limits import check_time
 
-Test = Callable[[Lit], bool]
+LiteralTest = Callable[[Lit], bool]
 
 
 def _never(_: Lit) -> bool:
@@ -122,8 +122,8 @@ def _join(
     conditions: Sequence[Lit],
     binding: Binding,
     visit: Callable[[Lit], object] = _never,
-    is_late: Test = _never,
-    is_hidden: Test = _never,
+    is_late: LiteralTest = _never,
+    is_hidden: LiteralTest = _never,
 ) -> Iterator[Binding]:
     """The ways to satisfy some conditions, with a `visit` to each as it is tried.
 
@@ -190,7 +190,7 @@ def _uses(program: Program, goal: Lit) -> Iterator[tuple[Clause, list[Lit], Bind
 
 
 def goals_of(
-    query: Lit, program: Program, dispute: Dispute, is_late: Test = _never, is_hidden: Test = _never
+    query: Lit, program: Program, dispute: Dispute, is_late: LiteralTest = _never, is_hidden: LiteralTest = _never
 ) -> list[Lit]:
     """The goals that the answer to a query, or the value of an aggregate, can rest on.
 

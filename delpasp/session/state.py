@@ -14,7 +14,7 @@ from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import Agreed, Prefer, Statement
 from delpasp.language.terms import Lit
 from delpasp.session.contents import read_pattern
-from delpasp.session.introspection import Arguments, Introspection
+from delpasp.session.introspection import ArgumentLine, Introspection
 from delpasp.session.messages import Message, Topic
 from delpasp.session.rulebook import Rulebook
 
@@ -48,11 +48,11 @@ class Approach(NamedTuple):
 class Denier(NamedTuple):
     """An argument marked U below the last argument of a line."""
 
-    line: Arguments
+    line: ArgumentLine
     argument: Argument
 
     @property
-    def whole_line(self) -> Arguments:
+    def whole_line(self) -> ArgumentLine:
         return (*self.line, self.argument)
 
 
@@ -115,9 +115,9 @@ class State:
     subject: str
     """The query that the session is about. The topic has another while an earlier agreement is asked about again."""
     exchange: Exchange
-    lines: tuple[Arguments, ...] = ()
+    lines: tuple[ArgumentLine, ...] = ()
     """The present justification and each argument received for it, at the end of its line."""
-    answered: Mapping[Arguments, None] = field(default_factory=dict)
+    answered: Mapping[ArgumentLine, None] = field(default_factory=dict)
     """The lines that end in a denier which one of those defeats."""
     preference_questions: tuple[Pair, ...] = ()
     denier_questions: tuple[Denier, ...] = ()
@@ -166,7 +166,7 @@ class State:
         return tuple(self.exchange.shared[: self.exchange.length])
 
     @property
-    def received(self) -> tuple[Arguments, ...]:
+    def received(self) -> tuple[ArgumentLine, ...]:
         """The lines that the client has yet to look at, which is none once the two agree."""
         return () if self.status is Status.AGREED else self.lines
 

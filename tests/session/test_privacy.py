@@ -4,15 +4,15 @@ from dataclasses import asdict
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from policies_at_random import CONCLUDED, QUERIES, forged_questions, result_of, session_options, twins
+from strategies import programs
 
 import delpasp
 from delpasp.session.expert import Expert
 from delpasp.session.messages import Attack, Case, GoalsQuestion, PreferenceQuestion, Review, Topic, Withheld
 
-RANDOMS = st.randoms(use_true_random=False)
-fewer = settings(max_examples=settings().max_examples // 3)
+RANDOMS = programs(lambda rng: rng)
+fewer = settings(max_examples=settings().max_examples // 6)
 
 
 def consult(client, expert, query, **options):

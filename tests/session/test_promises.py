@@ -5,12 +5,11 @@ import re
 import pytest
 from cases import cases
 from hypothesis import assume, given, settings
-from hypothesis import strategies as st
 from oracle import Oracle
 from promises import check_ground_promises, check_promises, clauses_of, encounter, ground_of, sceptical
 from strategies import feuding, programs, queries, with_variables
 
-RANDOMS = st.randoms(use_true_random=False)
+RANDOMS = programs(lambda rng: rng)
 
 
 @pytest.mark.parametrize("case", cases("sessions"))

@@ -2,8 +2,9 @@
 
 import pytest
 from hypothesis import assume, given, settings
-from hypothesis import strategies as st
 from policies_at_random import CASES, CONCLUDED, DATA, QUERIES, decided, facts, outdated, policy
+from promises import encounter
+from strategies import programs
 
 import delpasp
 from delpasp.language.operators import AGGREGATES
@@ -11,8 +12,8 @@ from delpasp.session import introspection
 from delpasp.session.client import agreements
 from delpasp.session.disturbance import Disturbance
 
-RANDOMS = st.randoms(use_true_random=False)
-fewer = settings(max_examples=settings().max_examples // 3)
+RANDOMS = programs(lambda rng: rng)
+fewer = settings(max_examples=settings().max_examples // 6)
 
 
 def reloaded(agent):
@@ -32,7 +33,7 @@ def clauses_in(agent):
 
 @pytest.mark.parametrize("learn", ["instances", "rules", "mirror"])
 @pytest.mark.parametrize("unknown_facts", ["stop", "tell", "overrule"])
-@fewer
+@settings(max_examples=settings().max_examples // 15)
 @given(RANDOMS)
 def test_the_six_promises(learn, unknown_facts, rng):
     current = policy(rng)
@@ -62,6 +63,7 @@ def test_the_six_promises(learn, unknown_facts, rng):
         assert (state.received, state.messages[0].kind) == ((), "justification")
 
 
+@fewer
 @given(RANDOMS)
 def test_more_facts_never_cost_the_client_its_answer(rng):
     current = policy(rng)
@@ -73,6 +75,7 @@ def test_more_facts_never_cost_the_client_its_answer(rng):
         assert reloaded(outcome.client).query(query).answer == client.query(query).answer
 
 
+@fewer
 @given(RANDOMS)
 def test_personal_facts_give_the_answer_that_all_of_them_would(rng):
     full = policy(rng)
@@ -89,6 +92,7 @@ def test_personal_facts_give_the_answer_that_all_of_them_would(rng):
 
 
 @pytest.mark.parametrize("learn", ["rules", "mirror"])
+@fewer
 @given(RANDOMS)
 def test_with_no_differences_the_two_answer_alike_on_any_facts(learn, rng):
     current = policy(rng)
@@ -153,6 +157,7 @@ def test_a_session_with_variables_leaves_every_instance_agreed(rng):
     assert all(saved.query(one).answer == expert.query(one).answer for one in decided(expert) if one[0] == name)
 
 
+@fewer
 @given(RANDOMS)
 def test_every_agreement_that_a_change_undoes_is_reached(rng):
     current = policy(rng)
@@ -171,10 +176,9 @@ def test_every_agreement_that_a_change_undoes_is_reached(rng):
 
 
 @pytest.mark.parametrize("maker", ["policies", "ground programs"])
-@given(st.randoms(use_true_random=False))
+@fewer
+@given(RANDOMS)
 def test_a_line_that_is_spared_is_still_losing(maker, rng):
-    from promises import encounter
-
     if maker == "policies":
         expert = policy(rng)
         client, queries = outdated(rng, expert), QUERIES

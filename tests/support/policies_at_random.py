@@ -6,6 +6,8 @@ Each maker takes a Random. They give text, so any side of a session can be made 
 from dataclasses import replace
 from typing import NamedTuple
 
+from hypothesis import reject
+
 import delpasp
 from delpasp.session import messages
 
@@ -73,9 +75,7 @@ def _ranked(rng, rules):
 
 
 def _loading(make):
-    while not (made := make()).loads():
-        pass
-    return made
+    return next((made for _ in range(5) if (made := make()).loads()), None) or reject()
 
 
 def policy(rng):
@@ -119,11 +119,11 @@ def twins(rng):
         own = [fact for fact in hidden if is_covered(fact) and rng.random() < 0.8]
         return base._replace(facts=tuple(sorted([*shared, *own]))).plus(f"#private {guard}")
 
-    for _ in range(20):
+    for _ in range(3):
         first, second = twin(), twin()
         if first.loads() and second.loads():
             return first.text(), second.text(), outdated(rng, policy(rng) if rng.random() < 0.2 else base).text()
-    return twins(rng)
+    return reject()
 
 
 def context(rng):

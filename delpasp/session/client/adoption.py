@@ -18,7 +18,7 @@ from delpasp.session.client import telling
 from delpasp.session.client.draft import Draft
 from delpasp.session.client.obstacles import Obstacle, obstacles
 from delpasp.session.client.withdrawal import most_dispensable, withdraw, withdraw_whole
-from delpasp.session.introspection import Arguments, Introspection
+from delpasp.session.introspection import ArgumentLine, Introspection
 from delpasp.session.messages import Order, Withholding
 from delpasp.session.reach import meets_strict_rules
 from delpasp.session.state import Withdrawal
@@ -50,7 +50,7 @@ def adopt_preference(draft: Draft, preference: Prefer, view: Introspection) -> N
         draft.edit(editing.prefer(draft.program, preference, draft.note), preferences=[preference])
 
 
-def adopt(draft: Draft, arguments: Sequence[Argument], support: Iterable[Clause], line: Arguments = ()) -> None:
+def adopt(draft: Draft, arguments: Sequence[Argument], support: Iterable[Clause], line: ArgumentLine = ()) -> None:
     """Take in arguments and strict clauses. `line` ends in the argument that is received, if one is."""
     state = draft.state
     clauses = dict.fromkeys([*support, *(rule for argument in arguments for rule in reversed(argument.rules))])
@@ -119,7 +119,7 @@ def withdraw_denied(draft: Draft, clauses: Iterable[Clause]) -> None:
         clear_obstacles(draft, draft.state.adopted, draft.state.lines)
 
 
-def clear_obstacles(draft: Draft, arguments: Collection[Argument], lines: Collection[Arguments]) -> None:
+def clear_obstacles(draft: Draft, arguments: Collection[Argument], lines: Collection[ArgumentLine]) -> None:
     """Make Π coherent, and these arguments and lines sound. After a withdrawal, all earlier ones are checked too."""
     while True:
         clear_misfits(draft)

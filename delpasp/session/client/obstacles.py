@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from delpasp.engine.dispute import Dispute, generalised
 from delpasp.language.clauses import Argument, Clause
-from delpasp.session.introspection import Arguments, Introspection
+from delpasp.session.introspection import ArgumentLine, Introspection
 
 
 class Obstacle(NamedTuple):
@@ -19,7 +19,7 @@ class Obstacle(NamedTuple):
 
 
 def obstacles(
-    view: Introspection, changed: Collection[Clause], arguments: Collection[Argument], lines: Collection[Arguments]
+    view: Introspection, changed: Collection[Clause], arguments: Collection[Argument], lines: Collection[ArgumentLine]
 ) -> Iterator[Obstacle]:
     """Π was coherent before the `changed` clauses came or went. What fails for every term comes first."""
     program, dispute = view.agent.program, view.dispute

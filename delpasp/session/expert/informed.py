@@ -12,10 +12,10 @@ from delpasp.errors import ExpertError, ProgramError
 from delpasp.language.clauses import Argument
 from delpasp.session import driver
 from delpasp.session.expert.moves import Move, Occasion
-from delpasp.session.introspection import Arguments
+from delpasp.session.introspection import ArgumentLine
 from delpasp.session.state import Approach, State
 
-Plan = dict[Arguments, Argument]
+Plan = dict[ArgumentLine, Argument]
 """What to send after each line. The justification follows the empty one."""
 
 MAX_OPTIONS = 200
