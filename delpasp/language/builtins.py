@@ -84,7 +84,7 @@ def holds(literal: Lit) -> bool:
         return bool(order(left, right))
     if name == IN:
         return _value(left) in _members(right)
-    return bool(left == (evaluate(right) if name == IS else right)) != (name == UNEQUAL)
+    return bool((left == (evaluate(right) if name == IS else right)) != (name == UNEQUAL))
 
 
 def _members(term: Term) -> Lit:

@@ -36,6 +36,10 @@ class Clause:
         self.span = span
         self._key: tuple[bool, bool, Hashable] | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without its key, which holds hashes that differ from one process to another."""
+        return Clause, (self.head, self.body, self.assumed, self.strict, self.label, self.span)
+
     @property
     def is_fact(self) -> bool:
         return self.strict and not self.body

@@ -37,7 +37,7 @@ def ratio(numerator: int | Fraction, denominator: int | Fraction) -> int | Fract
 
 def rounded(value: int | Fraction, places: int = 0) -> int | Fraction:
     """To so many decimal places, with halves going away from zero, as they do in accounts and spreadsheets."""
-    scaled = shifted(abs(value), places)
+    scaled = shifted(-value if value < 0 else value, places)
     nearest = shifted((2 * scaled + 1) // 2, -places)
     return -nearest if value < 0 else nearest
 

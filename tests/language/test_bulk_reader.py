@@ -1,5 +1,7 @@
 """The bulk reader against the parser."""
 
+import pickle
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -116,6 +118,16 @@ def test_a_few_lookups_read_little_and_many_read_all():
     assert facts.search(("owes", None, 3)) is None
     assert all(("owes", f"c{n}", n % 9) in facts and ("owes", f"c{n}", 9) not in facts for n in range(20))
     assert facts.search(("owes", "c1", None)) is None and len(facts) == 20_000
+
+
+def test_a_program_that_is_partly_read_pickles():
+    text = "".join(f"owes(c{n}, {n}).\n" for n in range(9000)) + "".join(f"a{n} -< s{n}.\ns{n}.\n" for n in range(3000))
+    plain = PlainStatements(Source(text))
+    facts = PlainFacts(plain, "owes")
+    assert ("owes", "c77", 77) in facts and "a2999" in plain.rules
+    plain, facts = pickle.loads(pickle.dumps((plain, facts)))
+    assert facts.search(("owes", "c78", None)) == [("owes", "c78", 78)]
+    assert ("a3000" in plain.rules, len(plain.rules), len(facts)) == (False, 3000, 9000)
 
 
 def test_a_statement_longer_than_a_run_is_still_read():

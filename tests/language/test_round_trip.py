@@ -1,10 +1,12 @@
 """What is written reads back as the same thing."""
 
 import pickle
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
-from hypothesis import assume, example, given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from program_texts import drawn, program
 
@@ -99,8 +101,8 @@ def aggregates(draw):
 def scoped(head, body, assumed, strict, label):
     try:
         (head, *body), assumed = localized((head, *body), assumed)
-    except ScopeError:
-        assume(False)
+    except ScopeError:  # The parser refuses such a rule, so leave out what has a scope.
+        body, assumed = [literal for literal in body if literal[0] not in AGGREGATES], ()
     return Clause(head, tuple(body), assumed, strict, label)
 
 
@@ -166,6 +168,14 @@ def test_any_statements_read_back(written):
 def test_any_statement_pickles(statement):
     copy = pickle.loads(pickle.dumps(statement))
     assert (copy, hash(copy), write(copy)) == (statement, hash(statement), write(statement))
+
+
+def test_a_rule_is_the_same_rule_in_another_process():
+    text = "p(X) -< q(X, Y), r(Y), not s(Y, _)"
+    pickled = pickle.dumps({parse_clause(text)})
+    script = "import pickle, sys; from delpasp.language.parser import parse_clause as read; "
+    script += "print(read(sys.argv[1]) in pickle.load(sys.stdin.buffer))"
+    assert subprocess.check_output([sys.executable, "-c", script, text], input=pickled).strip() == b"True"
 
 
 @given(rules, st.data())
