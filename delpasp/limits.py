@@ -16,7 +16,10 @@ MAX_NESTING = 200
 MAX_TERM_SIZE = 100_000
 """How many symbols a derived literal may hold, and how many digits a computed number."""
 MAX_CONE = 1_000_000
-"""How many ground rules and derived literals one query may need, beyond four for each clause of the program."""
+"""How many ground rules and derived literals one query may need, beyond four for each clause of the program.
+
+A listing, and the check of the facts and strict rules, may have sixteen for each clause.
+"""
 MAX_COMPUTED = 50_000
 """How many terms a recursion may compute if none of its rules has a bound, beyond four for each clause."""
 MAX_AGGREGATE_DEPTH = 100

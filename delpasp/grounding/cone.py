@@ -17,16 +17,6 @@ from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
 
-__all__ = ["Cone"]
-
-
-def __getattr__(name: str) -> object:
-    if name != "Derivable":
-        raise AttributeError(name)
-    from delpasp.grounding.derivable import Derivable
-
-    return Derivable
-
 
 class Cone:
     """Lists indexed by the number of a literal or a rule, and memos that ask the grounder for what they lack."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
-from delpasp.errors import ProgramError
+from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.cycles import lacks_its_cycle
 from delpasp.grounding.grounder import Grounder
@@ -16,6 +16,7 @@ from delpasp.grounding.tabling import OnFailure
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit, atom, complement, opposite
+from delpasp.limits import check_time
 
 _SHOWN = 12
 """A refusal shows at most so many clauses of each derivation, which keeps it on one screen."""
@@ -57,14 +58,36 @@ def _must_check_rules(program: Program, name: str) -> bool:
 
 
 def _clashes_of(grounder: Grounder, rule: Clause) -> Iterator[Lit]:
-    if rule.is_ground:
-        heads = [rule.head]
-    elif lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
-        heads = []
-    else:
+    for head in [rule.head] if rule.is_ground else _suspects(grounder, rule):
         grounder.state.start_counting()
-        heads = [instance[0] for instance in grounder.strict.all_instances(rule, complement)]
-    return (head for head in heads if grounder.is_strict_truth(complement(head)) and grounder.is_strict_truth(head))
+        if grounder.is_strict_truth(complement(head)) and grounder.is_strict_truth(head):
+            yield head
+
+
+def _suspects(grounder: Grounder, rule: Clause) -> list[Lit]:
+    """At least those heads of a rule's instances whose complements Π derives.
+
+    One join finds them quickest. If that is too large, either side is listed alone, and the limit on size applies to
+    each literal in turn, just as it would have if the facts had been added one by one.
+    """
+    if lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
+        return []
+    strict = grounder.strict
+    *attempts, last = (
+        lambda: [instance[0] for instance in strict.all_instances(rule, complement)],
+        lambda: [instance[0] for instance in strict.all_instances(rule)],
+        lambda: list(map(complement, strict.matches(complement(rule.head)))),
+    )
+    for attempt in attempts:
+        grounder.state.start_counting(is_whole_table=True)
+        try:
+            return attempt()
+        except LimitError:
+            check_time()
+            if grounder.state.runaways:
+                raise
+    grounder.state.start_counting(is_whole_table=True)
+    return last()
 
 
 def may_clash(program: Program, clause: Clause) -> bool:

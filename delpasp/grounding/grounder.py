@@ -198,6 +198,7 @@ class Grounder:
 
         If an argument of the instance could not be computed, a variable stays there, and `derivable` raises for it.
         """
+        self.state.is_whole_table = True
         try:
             return list(self.derivable(pattern))
         except ProgramError:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from operator import itemgetter
 
 from delpasp.grounding.conditions import in_join_order, inputs
 from delpasp.grounding.estimates import solutions
 from delpasp.grounding.recursion import is_symmetric, is_transitive, wider_mode
+from delpasp.grounding.slots import Slots, is_pattern
 from delpasp.grounding.steps import (
     Absent,
     Choose,
     Compute,
     Fallback,
-    Filter,
     FromRow,
     JoinPlan,
     JoinRow,
@@ -22,7 +21,6 @@ from delpasp.grounding.steps import (
     Lookup,
     Range,
     Total,
-    nothing,
 )
 from delpasp.knowledge.facts import Goal, Mode
 from delpasp.knowledge.outline import makes_terms, tuple_rule
@@ -33,11 +31,7 @@ from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, I
 from delpasp.language.terms import (
     Binding,
     Lit,
-    Term,
     Var,
-    check_size,
-    has_locals,
-    is_ground,
     match,
     nesting,
     substitute,
@@ -119,11 +113,7 @@ class _Planner:
     ) -> None:
         self.program, self.rule, self.extra, self.doomed = program, rule, extra, doomed
         self.goals = dict.fromkeys([*goals, *([extra] if extra else [])])
-        parts = (part for literal in (*rule.literals, *self.goals) for part in literal)
-        # Local variables with different names can be equal, so they may not share a slot.
-        self.constants = tuple(dict.fromkeys([None, *[p for p in parts if is_ground(p) and not has_locals((p,))]]))
-        self.slots: dict[Term, int] = {constant: n for n, constant in enumerate(self.constants)}
-        self.width = len(self.constants)
+        self.slots = Slots([*rule.literals, *self.goals])
         self.absent = list(absent)
         self.ranging: set[Var] = set()
         self.indexed: list[tuple[str, Mode]] = []
@@ -136,13 +126,16 @@ class _Planner:
         """The goals that are ready, the next one last. The order stands until another variable has a value."""
 
     def plan(self, start: Lit, mode: Mode) -> JoinPlan:
-        self.start = slice(self.width, self.width + len(start))
-        accept = self._receive(start, [n for n, known in enumerate(mode) if known and n])
+        self.start = slice(self.slots.width, self.slots.width + len(start))
+        accept = self.slots.receive(start, [n for n, known in enumerate(mode) if known and n])
         steps: list[JoinStep] = []
+        known = len(self.slots)
         while step := self._next_step():
             steps.append(step)
+            if known < len(self.slots):
+                known, self.queue = len(self.slots), []
         if self.doomed:
-            return JoinPlan(self.constants, accept, steps)
+            return JoinPlan(self.slots.constants, accept, steps)
         if (
             is_transitive(self.rule)
             and not (self.extra or self.first)
@@ -152,26 +145,23 @@ class _Planner:
             steps[1] = steps[1]._replace(leg=Leg.LAST)
         elif is_symmetric(self.rule) and len(steps) == 1 and isinstance(steps[0], Lookup):
             steps[0] = steps[0]._replace(leg=Leg.REVERSED)
-        head, body, assumed = self._builder(self.rule.head), self._each(self.rule.body), self._each(self.rule.assumed)
-        return JoinPlan(self.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
+        head, body, assumed = (
+            self.slots.builder(self.rule.head),
+            self.slots.each(self.rule.body),
+            self.slots.each(self.rule.assumed),
+        )
+        return JoinPlan(self.slots.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
 
     def resume(self, known: Iterable[Var], first: Lit | None = None) -> JoinPlan:
         """A plan that starts from the values of some variables, and perhaps with a given goal."""
         start, self.first = ("", *known), first
         return self.plan(start, (True,) * len(start))
 
-    def _unbound(self, *terms: Term) -> list[Var]:
-        return [var for var in variables(*terms) if var not in self.slots]
-
-    def _bind(self, variable: Var, slot: int) -> None:
-        self.slots[variable] = slot
-        self.queue = []
-
     def _next_step(self) -> JoinStep | None:
         for literal in self.absent:
-            if not set(self._unbound(literal)).intersection(variables(*self.rule.literals)):
+            if not set(self.slots.unbound(literal)).intersection(variables(*self.rule.literals)):
                 self.absent.remove(literal)
-                return Absent(self._substituter(literal))
+                return Absent(self.slots.substituter(literal))
         if self.first in self.goals:
             self.queue = [self.first]
         self.queue = self.queue or in_join_order(self.program, self.goals, self.slots, self.is_flat, self.extra)[::-1]
@@ -182,25 +172,25 @@ class _Planner:
             self.deferred = self.deferred + 1 if self._may_defer(goal) else 0
             return self._computed(goal) if goal[0] in COMPUTED else self._lookup(goal)
         awaited = [term for goal in self.goals for term in inputs(self.program, goal)]
-        unbound = [] if self.doomed else self._unbound(*awaited, *self.rule.literals)
+        unbound = [] if self.doomed else self.slots.unbound(*awaited, *self.rule.literals)
         if not unbound:
             return None
         results = variables(*(term for goal in self.goals for term in goal if term not in inputs(self.program, goal)))
         variable = min(unbound, key=results.__contains__)
         self.ranging.add(variable)
-        self._bind(variable, self.width)
-        self.width, self.deferred = self.width + 1, 0
+        self.slots.bind(variable)
+        self.deferred = 0
         return Range(variable)
 
     def _may_defer(self, goal: Lit) -> bool:
-        if not self.is_flat or goal is self.extra or self._unbound(goal):
+        if not self.is_flat or goal is self.extra or self.slots.unbound(goal):
             return False
         return self.program.predicate(goal[0]).has_rules and not wider_mode(self.program, goal[0], len(goal))
 
     def _lookup(self, goal: Lit) -> Lookup:
-        unknown = [n for n, term in enumerate(goal) if self._unbound(term)]
-        build = self._builder(tuple(None if n in unknown else term for n, term in enumerate(goal)))
-        built = [n for n, term in enumerate(goal) if n not in unknown and _is_pattern(term)]
+        unknown = [n for n, term in enumerate(goal) if self.slots.unbound(term)]
+        build = self.slots.builder(tuple(None if n in unknown else term for n, term in enumerate(goal)))
+        built = [n for n, term in enumerate(goal) if n not in unknown and is_pattern(term)]
         if not unknown and not built:
             return Lookup(build, None, True)
         mode = tuple(n not in unknown for n in range(len(goal))) if unknown else None
@@ -208,16 +198,16 @@ class _Planner:
         if built and self.program.predicate(goal[0]).has_rules:
             build = _shallow(build, built, self.start)
         detour = self._detour(goal) if unknown and goal is not self.first else None
-        return Lookup(build, mode, False, self._receive(goal, unknown + built), None, detour)
+        return Lookup(build, mode, False, self.slots.receive(goal, unknown + built), None, detour)
 
     def _detour(self, goal: Lit) -> Callable[[Program, JoinRow, int], tuple[JoinPlan, JoinRow] | None] | None:
         """The way round a goal, through another that gives values to one of its variables. It is planned later."""
-        wanted = self._unbound(goal)
+        wanted = self.slots.unbound(goal)
         rivals = [one for one in self.goals if one[0] not in COMPUTED and any(var in one for var in wanted)]
-        rivals = [one for one in rivals if self._is_linked(one)]
-        if not (rivals and self._is_linked(goal)) or self.doomed or self.ranging:
+        rivals = [one for one in rivals if self.slots.is_linked(one)]
+        if not (rivals and self.slots.is_linked(goal)) or self.doomed or self.ranging:
             return None
-        known, goals = self._known(), [goal, *self.goals]
+        known, goals = self.slots.known(), [goal, *self.goals]
         rule, extra, absent, found = self.rule, self.extra, tuple(self.absent), list[tuple[float, JoinPlan]]()
 
         def detour(program: Program, row: JoinRow, facts: int) -> tuple[JoinPlan, JoinRow] | None:
@@ -231,23 +221,17 @@ class _Planner:
 
         return detour
 
-    def _is_linked(self, goal: Lit) -> bool:
-        return any(var in self.slots for var in variables(goal))
-
-    def _known(self) -> dict[Var, int]:
-        return {var: slot for var, slot in self.slots.items() if type(var) is Var}
-
     def _computed(self, goal: Lit) -> JoinStep:
         name, result, *_ = goal
         rest = None if self.doomed or self.ranging.intersection(variables(goal)) else self._rest()
-        slots, width = [self.slots[var] for var in variables(goal) if var in self.slots], self.width
-        if name in BUILT_INS and not self._unbound(result):
-            build = self._builder(goal)
+        slots, width = [self.slots[var] for var in variables(goal) if var in self.slots], self.slots.width
+        if name in BUILT_INS and not self.slots.unbound(result):
+            build = self.slots.builder(goal)
             return Compute(lambda row: row if holds(build(row)) else None, Fallback(rest, slots, 0))
-        build = self._builder((name, None, *goal[2:]))
-        start = self._builder(("", *variables(*goal[2:])))
-        accept = self._receive((result,), [0])
-        fallback = Fallback(rest, slots, self.width - width)
+        build = self.slots.builder((name, None, *goal[2:]))
+        start = self.slots.builder(("", *variables(*goal[2:])))
+        accept = self.slots.receive((result,), [0])
+        fallback = Fallback(rest, slots, self.slots.width - width)
         if name in AGGREGATES:
             tuples = plan_tuples(self.program, goal)
             self.indexed += tuples.indexed if tuples else ()
@@ -260,7 +244,7 @@ class _Planner:
 
     def _rest(self) -> Callable[[Program, JoinRow], tuple[JoinPlan, JoinRow]]:
         """It is seldom needed, so it is planned only then. A plan outlives its program, and may not hold on to it."""
-        rule, known, goals, plans = self.rule, self._known(), list(self.goals), list[JoinPlan]()
+        rule, known, goals, plans = self.rule, self.slots.known(), list(self.goals), list[JoinPlan]()
 
         def rest(program: Program, row: JoinRow) -> tuple[JoinPlan, JoinRow]:
             if not plans:
@@ -269,76 +253,14 @@ class _Planner:
 
         return rest
 
-    def _receive(self, pattern: Lit, places: Iterable[int]) -> Filter | None:
-        """Give slots to the variables of a literal that is appended to the row, and say how to check the rest."""
-        offset, self.width = self.width, self.width + len(pattern)
-        checks: list[tuple[Term, int]] = []
-        for n in places:
-            if type(pattern[n]) is Var and pattern[n] not in self.slots:
-                self._bind(pattern[n], offset + n)
-            else:
-                checks.append((pattern[n], offset + n))
-        if not checks:
-            return None
-        known = [(var, self.slots[var]) for var in variables(*(t for t, _ in checks)) if var in self.slots]
-        new = self._unbound(*(term for term, _ in checks))
-        for var in new:
-            self._bind(var, self.width)
-            self.width += 1
-
-        def accept(row: JoinRow) -> JoinRow | None:
-            binding: Binding = {var: row[slot] for var, slot in known}
-            for term, slot in checks:
-                if not match(term, row[slot], binding):
-                    return None
-            return (*row, *[binding[var] for var in new])
-
-        return accept
-
-    def _builder(self, literal: Lit) -> FromRow:
-        if is_ground(literal):
-            return lambda _: literal
-        if all(part in self.slots for part in literal):
-            return itemgetter(*(self.slots[part] for part in literal))
-        build = self._substituter(literal)
-        return build if literal[0] in COMPUTED else lambda row: check_size(build(row))
-
-    def _substituter(self, term: Term) -> FromRow:
-        """Variables that have no value yet stay as they are."""
-        if type(term) is Var and term in self.slots:
-            return itemgetter(self.slots[term])
-        if not _is_pattern(term):
-            return lambda _: term
-        return _all_of([self._substituter(part) for part in term])
-
-    def _each(self, literals: Sequence[Lit]) -> FromRow:
-        return _all_of([self._builder(literal) for literal in literals])
-
 
 def _resumed(plan: JoinPlan, slots: Mapping[Var, int], row: JoinRow) -> JoinRow:
     """The first row of a plan that goes on from another's."""
     return *plan.constants, "", *[row[slot] for slot in slots.values()]
 
 
-def _all_of(builders: Sequence[FromRow]) -> FromRow:
-    match builders:
-        case []:
-            return nothing
-        case [only]:
-            return lambda row: (only(row),)
-        case [first, second]:
-            return lambda row: (first(row), second(row))
-        case [first, second, third]:
-            return lambda row: (first(row), second(row), third(row))
-    return lambda row: tuple([build(row) for build in builders])
-
-
-def _is_pattern(term: Term) -> bool:
-    return isinstance(term, tuple) and not is_ground(term)
-
-
 def _has_pattern(condition: Lit) -> bool:
-    return condition[0] not in COMPUTED and any(map(_is_pattern, condition))
+    return condition[0] not in COMPUTED and any(map(is_pattern, condition))
 
 
 def _shallow(build: FromRow, places: list[int], start: slice) -> FromRow:

@@ -19,6 +19,9 @@ from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, Term
 from delpasp.limits import MAX_COMPUTED, MAX_CONE, check_time
 
+_WHOLE_TABLE_SHARE = 4
+"""Sixteen literals for each fact cover a page of rules. A join that needs more is growing faster than the table."""
+
 
 class GroundingState:
     def __init__(self, program: Program, universe: Callable[[], Collection[Term]], reads: ReadLog) -> None:
@@ -33,12 +36,15 @@ class GroundingState:
         """How many goals have been given a table."""
         self.size = 0
         """The rules and answers found for the present query."""
+        self.is_whole_table = False
+        """A listing, or the check of Π, goes through every case, and may derive several literals for each fact."""
         self.runaways: dict[tuple[bool, Goal], LimitError] = {}
         """The goals of this query that were refused, strict or not, so that a second try stops at once."""
         self.next_census = MAX_COMPUTED
         """The size at which to look for a runaway rule next."""
 
-    def start_counting(self) -> None:
+    def start_counting(self, is_whole_table: bool = False) -> None:
+        self.is_whole_table = is_whole_table
         self.size, self.next_census, self.runaways = 0, MAX_COMPUTED, {}
 
     @cached_property
@@ -69,7 +75,8 @@ class GroundingState:
         """Look at the time, and at the size of the cone."""
         check_time()
         self.reads.trim()
-        if self.size > MAX_CONE and self.size > (limit := MAX_CONE + self.allowance):
+        share = _WHOLE_TABLE_SHARE if self.is_whole_table else 1
+        if self.size > MAX_CONE and self.size > (limit := MAX_CONE + share * self.allowance):
             where = f", most recently from `{rule}`" if rule else ""
             message = f"the query needs more than {limit:,} ground rules and answers{where}; narrow it"
             raise LimitError(message, place_of(rule.span) if rule else None)

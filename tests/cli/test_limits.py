@@ -81,6 +81,17 @@ def test_a_runaway_rule_is_named(rule, cause):
     assert (error.value.place.line, agent.query("n(2)").answer) == (2, "yes")
 
 
+@pytest.mark.parametrize("ban", ["~t({b}, {a}).", "banned({b}, {a})."])
+@pytest.mark.usefixtures("low_limits")
+def test_what_was_added_within_the_limit_loads_again(ban):
+    agent = delpasp.parse("t(X, Y) <- e(X, Y). t(X, Z) <- e(X, Y), t(Y, Z). ~t(X, Y) <- banned(X, Y).")
+    for n in range(200):
+        agent.add(f"e({n}, {n + 1}). {ban.format(a=n, b=n + 1)}")
+    assert delpasp.parse(agent.to_text()).query("t(0, 9)").answer == "yes"
+    with pytest.raises(delpasp.ProgramError, match="contradict"):
+        delpasp.parse(agent.to_text() + ban.format(a=150, b=100))
+
+
 def command(tmp_path, *arguments):
     (tmp_path / "hard.delp").write_text(pigeons(15))
     return [sys.executable, "-m", "delpasp", "query", tmp_path / "hard.delp", *arguments]
