@@ -319,7 +319,7 @@ class Agent:
                 raise FileChangedError(f"{printable(os.fspath(path))} has changed since it was read; {advice}")
 
         def done() -> None:
-            kept = {own: self._seen[own]} if own in self._seen else {}
+            kept = {known: seen for known, seen in self._seen.items() if known == own}
             self._seen = kept | {own if own and is_own else real: Source(text).text}
 
         others = [one for one in (*self.program.files, *inputs) if not (own and same_file(one, own))]

@@ -181,7 +181,7 @@ def load(
 
     `facts` maps predicates to rows or table files, and `functions` adds built-ins.
     """
-    paths = list(path) if isinstance(path, list | tuple | Iterator) else [path]
+    paths: list[Any] = list(path) if isinstance(path, list | tuple | Iterator) else [path]
     for one in paths or [path]:
         expect(one, str | os.PathLike, "the path of a program, or a list of paths")
     with time_limit(timeout):

@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from delpasp.errors import DataError
-from delpasp.knowledge.program import Program
+from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
 from delpasp.language.constants import looks_like
-from delpasp.language.directives import Exemption, Guard, TableColumn
+from delpasp.language.directives import Exemption, Guard, Statement, TableColumn
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, Term
 from delpasp.tables.locations import Location
@@ -23,7 +23,7 @@ from delpasp.tables.table import Table
 def with_rows_as_typed(program: Program, name: str, location: Location, table: Table) -> Program:
     """The program whose directives name the rows of this table by their typed values."""
     spellings = _Spellings(name, location, table)
-    changes = {}
+    changes: dict[Statement, Placed] = {}
     for directive, span in program.text.directives:
         if isinstance(directive, Exemption) and (terms := spellings.changes(*directive.clause.literals)):
             old = directive.clause

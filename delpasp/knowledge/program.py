@@ -203,7 +203,7 @@ class Program:
                 return lessons.expert_of(note)
             if self.text.has_lessons and not self.edits.cuts(stored):
                 for span in self.text.spans(stored):
-                    return (file := self.text.file_of(span)) and file.expert_at(span.start)
+                    return file.expert_at(span.start) if (file := self.text.file_of(span)) else None
         return None
 
     def changes_since(self, earlier: Program) -> tuple[list[Statement], list[Statement]]:

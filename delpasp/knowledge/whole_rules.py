@@ -30,8 +30,10 @@ def learn_rules(
 def _with_rule(program: Program, rule: Clause, needs_label: bool, note: str) -> Program:
     own = program.predicate(rule.head[0]).written(rule)
     if own and needs_label and rule.label and not program.settings.labels_of(rule):
-        label = _free_label(program, rule.label)
-        labelled = Clause(own[0].head, own[0].body, own[0].assumed, rule.strict, label, own[0].span)
+        first = own[0]
+        labelled = Clause(
+            first.head, first.body, first.assumed, rule.strict, _free_label(program, rule.label), first.span
+        )
         program = program.changed([(labelled, None)], [rule], program.edits.note_of(rule) or "")
     label = _free_label(program, rule.label) if rule.label and not own else None
     return editing.add(program, [(Clause(rule.head, rule.body, rule.assumed, rule.strict, label), None)], note)
