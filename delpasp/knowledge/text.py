@@ -14,6 +14,7 @@ from delpasp.knowledge.text_facts import plain_block, read_whole
 from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import AgentName, Directive, Drop, Include, Prefer, Statement
+from delpasp.language.operators import COMPUTED
 from delpasp.language.source import Span
 from delpasp.language.terms import Lit
 
@@ -21,6 +22,12 @@ from delpasp.language.terms import Lit
 def identity(statement: Statement) -> Hashable:
     """What cutting goes by. A `#prefer` stands for any about the same two arguments."""
     return statement.pair if isinstance(statement, Prefer) else statement
+
+
+def _is_outlined(clause: Clause) -> bool:
+    if clause.assumed or (clause.strict and clause.body) or not clause.is_ground:
+        return True
+    return any(literal[0] in COMPUTED for literal in clause.body)
 
 
 class ProgramFile:
@@ -133,7 +140,9 @@ class ProgramText:
 
     def negated_names_with_facts(self) -> Iterator[str]:
         """Unlike `names_with_facts`, this makes no pass over the text if there are none."""
-        return chain.from_iterable(chain(file.plain.facts.negated(), file.parsed) for file in self.files)
+        for file in self.files:
+            yield from file.plain.facts.negated()
+            yield from (name for name, clauses in file.parsed.items() if any(one.is_fact for one in clauses))
 
     def read_large_predicates(self) -> None:
         for name in [name for file in self.files for name, runs in file.plain.facts.items() if len(runs) > 1]:
@@ -145,7 +154,9 @@ class ProgramText:
 
     def names_to_outline(self) -> Iterator[str]:
         """Those that may head a strict rule, or a rule that needs grounding."""
-        return chain.from_iterable(chain(file.parsed, file.plain.strict) for file in self.files)
+        for file in self.files:
+            yield from (name for name, clauses in file.parsed.items() if any(map(_is_outlined, clauses)))
+            yield from file.plain.strict
 
     def assumed(self) -> Iterator[str]:
         """The names under `not` in the other rules."""
