@@ -14,12 +14,13 @@ from __future__ import annotations
 import os
 from _thread import RLock
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from delpasp.changes import check_change, check_slips, with_inputs_declared
 from delpasp.engine import bulk
 from delpasp.engine.answers import AnswerCache, Finding
-from delpasp.engine.dispute import Criteria, Criterion, Dispute
+from delpasp.engine.dispute import Answer, Criteria, Criterion, Dispute
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from delpasp.render.tree import Tree
     from delpasp.tables.table import Table
 
+_FACT = Finding(Answer.YES, True)
 _FEW_ROWS = 1000
 """Up to so many new rows are followed one by one, to see what they change. Beyond, starting afresh is quicker."""
 
@@ -162,7 +164,10 @@ class Agent:
                 else:
                     with time_limit(timeout):
                         literals = self._cache.instances(one)
-                    listed += zip(literals, self.findings(literals, timeout), strict=True)
+                    are_facts = self.program.has_only_facts(one[0])
+                    listed += zip(
+                        literals, repeat(_FACT) if are_facts else self.findings(literals, timeout), strict=False
+                    )
         return listed
 
     def findings(self, literals: Sequence[Lit], timeout: float | None = None) -> list[Finding | None]:

@@ -131,7 +131,7 @@ def with_criteria(program: Program, choice: CriterionChoice) -> tuple[Program, C
         return program, criteria
     if names == program.settings.criteria:
         return program, None
-    return editing.add(program, [(directives.Criteria(names or ("none",)), None)]), None
+    return editing.add(program, [(directives.CriterionDirective(names or ("none",)), None)]), None
 
 
 def _options(

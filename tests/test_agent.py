@@ -204,3 +204,30 @@ def test_a_timeout_counts_the_wait_for_another_thread():
         agent.query("a", timeout=0.05)
     released.set()
     thread.join()
+
+
+def test_a_listing_of_facts_leaves_out_those_that_are_withdrawn():
+    agent = delpasp.parse("f(1). f(2). #except f(2). ~g(1). g(2).", facts={"f": [(3,), (4,)]})
+    agent.retract("f(4).")
+    assert list(map(str, agent.answers())) == ["f(1): YES", "f(3): YES", "g(1): NO", "g(2): YES"]
+    assert list(map(str, agent.answers("~f(X)"))) == ["~f(1): NO", "~f(3): NO"]
+
+
+def test_a_large_listing_follows_changes_that_are_made_meanwhile():
+    rules = "able: ok(X) -< n(X). barred: ~ok(X) -< n(X), bad(X). bad(7)."
+    agent = delpasp.parse(rules, facts={"n": [(n,) for n in range(5000)]})
+    refused = []
+    for result in agent.answers("ok(X)"):
+        if result.bindings == {"X": 4990}:
+            agent.add("bad(4995).")
+        refused += [result.query] * (not result)
+    assert refused == ["ok(7)", "ok(4995)"]
+
+
+def test_deciding_and_comparing_two_agents():
+    old = delpasp.parse("able: ok(X) -< n(X). n(1). n(2).")
+    new = old.copy()
+    new.add("barred: ~ok(X) -< n(X), X > 1. barred > able.")
+    assert [row[:2] for row in new.decide("ok(X)", cases="n(X)")] == [(1, "yes"), (2, "no")]
+    assert [row[:3] for row in old.diff(new, "ok(X)", cases="n(X)")] == [(2, "yes", "no")]
+    assert "2 is above 1" in new.query("ok(2)").reason

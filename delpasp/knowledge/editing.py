@@ -11,7 +11,7 @@ from delpasp.language.clauses import Clause
 from delpasp.language.directives import (
     AgentName,
     Agreed,
-    Criteria,
+    CriterionDirective,
     Drop,
     Exemption,
     Include,
@@ -43,8 +43,8 @@ def add(program: Program, statements: Iterable[Placed], note: str = "") -> Progr
             raise names_a_file(statement, span)
         elif program.has(statement):
             continue
-        elif isinstance(statement, Criteria) and not statement.lidia:
-            cut += [one for one in program.settings.of_kind(Criteria) if not one.lidia]
+        elif isinstance(statement, CriterionDirective) and not statement.lidia:
+            cut += [one for one in program.settings.of_kind(CriterionDirective) if not one.lidia]
         elif isinstance(statement, AgentName):
             cut += program.settings.of_kind(AgentName)
         added.append((statement, span))

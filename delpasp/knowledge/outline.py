@@ -6,7 +6,7 @@ from collections.abc import Collection, Container, Iterable, Iterator
 from copy import copy
 from typing import TypeVar
 
-from delpasp.knowledge.predicate import Predicate
+from delpasp.knowledge.predicate import Predicate, is_schematic
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.builtins import is_ready
 from delpasp.language.clauses import Clause
@@ -48,9 +48,9 @@ class Outline:
 
     def changed(self, added: Collection[Clause], cut: Collection[Clause]) -> Outline | None:
         """The outline once some rules are added and cut. None if it must be built afresh."""
-        if any(rule.strict or _is_schematic(rule) for rule in cut):
+        if any(rule.strict or is_schematic(rule) for rule in cut):
             return None
-        recorded = [rule for rule in added if rule.strict or _is_schematic(rule)]
+        recorded = [rule for rule in added if rule.strict or is_schematic(rule)]
         assumed = {literal[0] for rule in added for literal in rule.assumed} - self.assumed
         if not recorded and not assumed:
             return self
@@ -62,7 +62,7 @@ class Outline:
             has_aggregate = any(one[0] in AGGREGATES for one in rule.body)
             if has_aggregate or rule.head[0] in self.counted or _new_open_places(rule, self.open):
                 return None
-        outline.schematic = self.schematic + [rule for rule in recorded if _is_schematic(rule)]
+        outline.schematic = self.schematic + [rule for rule in recorded if is_schematic(rule)]
         outline.compares_unbound |= any(map(self._compares_unbound, recorded))
         if strict := [rule for rule in recorded if rule.strict]:
             conditions = [literal for rule in strict for literal in rule.body]
@@ -71,7 +71,7 @@ class Outline:
             outline.feeds, outline.schematic_uses = _unshared(self.feeds, names), _unshared(self.schematic_uses, names)
             outline.ground_uses = _unshared(self.ground_uses, conditions)
             for rule in strict:
-                outline._add_uses(rule, _is_schematic(rule))
+                outline._add_uses(rule, is_schematic(rule))
         return outline
 
     def _add_uses(self, rule: Clause, schematic: bool) -> None:
@@ -108,10 +108,6 @@ class Outline:
     def _compares_unbound(self, rule: Clause) -> bool:
         tests = [literal for literal in rule.body if literal[0] in COMPUTED] if rule.strict else []
         return bool(tests) and not bound_variables(rule.body, self.open).issuperset(variables(*tests))
-
-
-def _is_schematic(rule: Clause) -> bool:
-    return not rule.is_ground or any(literal[0] in COMPUTED for literal in rule.body)
 
 
 def _unshared(index: dict[K, V], keys: Iterable[K]) -> dict[K, V]:

@@ -6,17 +6,31 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, filterfalse
 from typing import Any
 
+from delpasp.errors import LimitError, TimeLimitError
 from delpasp.knowledge.clause_index import ClauseIndex
 from delpasp.knowledge.facts import Block, Goal, Mode, stacked
 from delpasp.knowledge.overlay import updated
 from delpasp.knowledge.values import Function
+from delpasp.language.builtins import Undefined, holds
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Exemption
-from delpasp.language.operators import COMPUTED
+from delpasp.language.operators import AGGREGATES, COMPUTED
 from delpasp.language.terms import Lit
 
 _FEW = 16
 """So many rules, or retracted facts, are quicker to go through one by one than to index or to clear away."""
+
+
+def is_schematic(rule: Clause) -> bool:
+    """Whether it has a variable, an aggregate, or a built-in that does not hold. Those of a learned instance do."""
+    if not rule.is_ground:
+        return True
+    try:
+        return any(one[0] in AGGREGATES or not holds(one) for one in rule.body if one[0] in COMPUTED)
+    except TimeLimitError:
+        raise
+    except (Undefined, LimitError):  # The query that needs the rule will report this.
+        return True
 
 
 class Predicate:
@@ -27,9 +41,9 @@ class Predicate:
     """The facts that are still in a block, though the program no longer has them."""
     function: Function | None = None
     ground: Mapping[Lit, list[Clause]] = {}
-    """Ground rules without built-ins, by their heads."""
+    """The rules that are not schematic, by their heads."""
     schematic: tuple[Clause, ...] = ()
-    """Clauses that need grounding: those with variables, built-ins or aggregates."""
+    """The clauses that need grounding."""
     exemptions: Mapping[Exemption, None] = {}
     """Every `#except` and `#allow`."""
     has_rules = False
@@ -166,7 +180,7 @@ class Predicate:
                 facts[clause.head] = clause.span
                 continue
             rules.append(clause)
-            if not clause.is_ground or any(one[0] in COMPUTED for one in clause.body):
+            if is_schematic(clause):
                 schematic.append(clause)
             elif clause.head in by_head:
                 by_head[clause.head].append(clause)

@@ -70,6 +70,11 @@ class Program:
         """Whether the name may head a clause. This reads nothing."""
         return name in self.text or name in self._edited
 
+    def has_only_facts(self, name: str) -> bool:
+        """Whether stored facts are all that it says with this name, and it says nothing with the opposite one."""
+        own, other = self.predicate(name), self.predicate(opposite(name))
+        return not (own.has_rules or own.function or other.has_rules or other.function or other.blocks)
+
     def names(self) -> Iterable[str]:
         """Every signed name that may head a clause."""
         return dict.fromkeys(chain(self._ordered(self.text.names()), self._edited))

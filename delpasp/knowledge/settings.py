@@ -15,7 +15,7 @@ from delpasp.language.directives import (
     DEFAULT_CRITERIA,
     LIDIA_CRITERIA,
     AgentName,
-    Criteria,
+    CriterionDirective,
     Declaration,
     Directive,
     Guard,
@@ -93,7 +93,7 @@ class Settings:
 
     @cached_property
     def criteria(self) -> tuple[str, ...]:
-        named = self.of_kind(Criteria)
+        named = self.of_kind(CriterionDirective)
         for directive in named:
             if not directive.lidia:
                 return directive.names
@@ -146,7 +146,7 @@ class Settings:
             trust = settings.of_kind(Trust)
             settings.trust = Ranking[str, Trust]().with_pairs((one.higher, one.lower, one) for one in trust)
             errors += settings._cycles("the #trust statements", settings.trust.cycles([one.higher for one in trust]))
-        errors += settings._differing([one for one in settings.of_kind(Criteria) if not one.lidia])
+        errors += settings._differing([one for one in settings.of_kind(CriterionDirective) if not one.lidia])
         errors += settings._differing(list(settings.of_kind(AgentName)))
         return settings
 
@@ -188,10 +188,14 @@ class Settings:
             last = [span for directive, span in self.of_kind(type(cycle[0])).items() if directive in members][-1]
             yield ProgramError(f"{what} form a cycle; remove one of them{steps}", place_of(last))
 
-    def _differing(self, directives: Sequence[Criteria | AgentName]) -> Iterator[ProgramError]:
+    def _differing(self, directives: Sequence[CriterionDirective | AgentName]) -> Iterator[ProgramError]:
         """A program has at most one of these."""
         for earlier, later in pairwise(directives):
-            advice = "list all criteria in one #criterion" if isinstance(later, Criteria) else "an agent has one name"
+            advice = (
+                "list all criteria in one #criterion"
+                if isinstance(later, CriterionDirective)
+                else "an agent has one name"
+            )
             yield ProgramError(f"`{earlier}`{_where(self.span(earlier))} differs; {advice}", place_of(self.span(later)))
 
     def unused_priorities(self) -> Iterator[Notice]:
