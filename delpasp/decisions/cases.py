@@ -8,12 +8,12 @@ from difflib import get_close_matches
 import numpy as np
 import polars as pl
 
-from delpasp.decisions.decider import Decider
-from delpasp.decisions.outcomes import ERROR, NO_ARGUMENT, Outcome
+from delpasp.decisions.decider import TableDecider
+from delpasp.decisions.outcomes import ERROR, NO_ARGUMENT, Decision
 from delpasp.decisions.table import Decisions
 from delpasp.engine.bulk.codes import EMPTY, Codes
 from delpasp.engine.bulk.rows import Rows, stacked
-from delpasp.engine.bulk.vectors import Ints, Numbering, distinct
+from delpasp.engine.bulk.vectors import Ints, RowNumbering, distinct
 from delpasp.engine.dispute import Criteria
 from delpasp.errors import ProgramError
 from delpasp.grounding.assembly import collector_paused
@@ -21,7 +21,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, Var, variables
 
-Progress = Callable[[int, int], None]
+Reporter = Callable[[int, int], None]
 """It is told how many rows have been decided, and how many there are."""
 Share = tuple[int, int]
 """Which of how many runs of the cases to decide, from 0."""
@@ -34,11 +34,11 @@ def decide(
     cases: Lit | None = None,
     *,
     timeout: float | None = None,
-    progress: Progress | None = None,
+    progress: Reporter | None = None,
     share: Share = (0, 1),
 ) -> Decisions:
     """A row for each case, with its answer and its reason. `timeout` is for each case."""
-    decider = Decider(program, criteria, Codes(), timeout)
+    decider = TableDecider(program, criteria, Codes(), timeout)
     rows, (numbers,) = _decided([decider], literal, cases, progress, share)
     return Decisions(literal, _frame(literal, rows), pl.Series(numbers), list(decider.outcomes), program.files)
 
@@ -50,12 +50,12 @@ def diff(
     cases: Lit | None = None,
     *,
     timeout: float | None = None,
-    progress: Progress | None = None,
+    progress: Reporter | None = None,
     share: Share = (0, 1),
 ) -> Decisions:
     """The rows whose answers differ, or that fail under either policy. The cases are those of both."""
     codes = Codes()
-    deciders = [Decider(program, criteria, codes, timeout) for program, criteria in (old, new)]
+    deciders = [TableDecider(program, criteria, codes, timeout) for program, criteria in (old, new)]
     rows, numbers = _decided(deciders, literal, cases, progress, share)
     pairs, which = distinct(numbers)
     earlier, later = (list(decider.outcomes) for decider in deciders)
@@ -65,7 +65,7 @@ def diff(
     return Decisions(literal, frame, pl.Series(which[differs]), changes, files, compared=rows.size)
 
 
-def _change(before: Outcome, after: Outcome) -> Outcome:
+def _change(before: Decision, after: Decision) -> Decision:
     return (before if before.failure and not after.failure else after)._replace(
         answer=after.answer, before=before.answer
     )
@@ -94,7 +94,7 @@ def _part(rows: Rows, share: Share) -> Rows:
 
 
 def _decided(
-    deciders: Sequence[Decider], literal: Lit, pattern: Lit | None, progress: Progress | None, share: Share
+    deciders: Sequence[TableDecider], literal: Lit, pattern: Lit | None, progress: Reporter | None, share: Share
 ) -> tuple[Rows, list[Ints]]:
     """The rows, and for each policy the number of each row's outcome."""
     _check([decider.program for decider in deciders], literal, pattern)
@@ -130,13 +130,13 @@ def _decided(
 def _case_of(rows: Rows, cases: Rows, given: Sequence[Var]) -> Ints:
     if not given:
         return np.zeros(rows.size, np.int64)
-    numbering = Numbering(len(given))
+    numbering = RowNumbering(len(given))
     numbering.add(list(map(cases.column, given)))
     return numbering.find(list(map(rows.column, given)))
 
 
 def _with_every_case(
-    deciders: Sequence[Decider], rows: Rows, numbers: list[Ints], cases: Rows, given: Sequence[Var]
+    deciders: Sequence[TableDecider], rows: Rows, numbers: list[Ints], cases: Rows, given: Sequence[Var]
 ) -> tuple[Rows, list[Ints]]:
     """A case for which no value has an argument still gets a row, with empty cells."""
     owners = _case_of(rows, cases, given)

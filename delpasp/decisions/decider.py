@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from delpasp.checks.slips import slips
-from delpasp.decisions.outcomes import NO_ARGUMENT, Outcome, failed, outcome_of
+from delpasp.decisions.outcomes import NO_ARGUMENT, Decision, failed, outcome_of
 from delpasp.engine.answers import AnswerCache
 from delpasp.engine.bulk.codes import EMPTY, Codes
 from delpasp.engine.bulk.kinds import ORDINARY, Kind, Sorter
@@ -29,24 +29,24 @@ _BATCH = 10_000
 """So many rows are turned into Python terms at a time."""
 
 
-class Decider:
+class TableDecider:
     def __init__(self, program: Program, criteria: Criteria, codes: Codes, timeout: float | None) -> None:
         for error in slips(program, closed=True):
             raise error
         self.program, self._criteria, self.codes, self._timeout = program, criteria, codes, timeout
-        self.outcomes: dict[Outcome, int] = {}
+        self.outcomes: dict[Decision, int] = {}
         """A number for each outcome so far."""
         self._sorter: Sorter | None = None
         with suppress(Unsupported):
             self._sorter = Sorter(program, criteria, codes, timeout, self._describe)
         self._dispute: Dispute | None = None
-        self._by_shape: dict[Hashable, Outcome] = {}
+        self._by_shape: dict[Hashable, Decision] = {}
         self._answers = AnswerCache(program, criteria)
 
-    def _describe(self, small: Miniature, answer: Answer) -> Outcome:
+    def _describe(self, small: Miniature, answer: Answer) -> Decision:
         return outcome_of(small.dispute, small.literal, answer, Written(self.program, small.written))
 
-    def number(self, outcome: Outcome) -> int:
+    def number(self, outcome: Decision) -> int:
         return self.outcomes.setdefault(outcome, len(self.outcomes))
 
     def cases(self, pattern: Lit) -> Rows:
@@ -108,10 +108,10 @@ class Decider:
 
     def _number_of(self, kind: Kind | None) -> int:
         if kind and kind.obstacles:
-            return self.number(Outcome(str(kind.answer), f"every argument fails at {' or '.join(kind.obstacles)}"))
+            return self.number(Decision(str(kind.answer), f"every argument fails at {' or '.join(kind.obstacles)}"))
         return self.number(kind.account) if kind and kind.account else 0
 
-    def _outcome(self, literal: Lit) -> Outcome:
+    def _outcome(self, literal: Lit) -> Decision:
         dispute, self._dispute = self._dispute, None
         if dispute is None or dispute.size > _LARGEST_DISPUTE or not dispute.start_query(literal):
             dispute = Dispute(self.program, self._criteria, literal[1:])

@@ -15,7 +15,7 @@ from delpasp.language.terms import Lit
 ERROR = "error"
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     answer: str
     reason: str
     is_argued: bool = True
@@ -26,19 +26,19 @@ class Outcome(NamedTuple):
     """In a diff, the answer under the old policy."""
 
 
-NO_ARGUMENT = Outcome(str(Answer.UNDECIDED), NO_RULE, is_argued=False)
+NO_ARGUMENT = Decision(str(Answer.UNDECIDED), NO_RULE, is_argued=False)
 
 
-def outcome_of(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> Outcome:
+def outcome_of(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> Decision:
     reason, _, tie = deciding_rules(dispute, literal, answer, written)
     advice = _advice(written.program if written else dispute.program, answer, *tie) if tie else ""
-    return Outcome(str(answer), reason, answer in (Answer.YES, Answer.NO) or dispute.is_argued(literal), advice)
+    return Decision(str(answer), reason, answer in (Answer.YES, Answer.NO) or dispute.is_argued(literal), advice)
 
 
-def failed(error: DelpError) -> Outcome:
+def failed(error: DelpError) -> Decision:
     message = printable(error.message.partition("\n")[0])
     kind = LimitError if isinstance(error, LimitError) else DelpError
-    return Outcome(ERROR, f"{error.place}: {message}" if error.place else message, failure=kind)
+    return Decision(ERROR, f"{error.place}: {message}" if error.place else message, failure=kind)
 
 
 def _advice(program: Program, answer: Answer, own: Clause, rival: Clause) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from delpasp.decisions.formats import writer_for
-from delpasp.decisions.outcomes import Outcome
+from delpasp.decisions.outcomes import Decision
 from delpasp.decisions.summary import Group, Summary
 from delpasp.extras import needing
 from delpasp.knowledge.outputs import write_file
@@ -31,7 +31,7 @@ class Decisions:
         literal: Lit,
         cases: pl.DataFrame,
         numbers: pl.Series,
-        outcomes: Sequence[Outcome],
+        outcomes: Sequence[Decision],
         inputs: Sequence[str],
         compared: int | None = None,
     ) -> None:
@@ -43,7 +43,7 @@ class Decisions:
     def joined(cls, parts: Sequence[Decisions]) -> Decisions:
         """The shares of one table, put together in order."""
         first, numbers = parts[0], []
-        outcomes: list[Outcome] = []
+        outcomes: list[Decision] = []
         for part in parts:
             numbers.append(part._numbers + len(outcomes))
             outcomes += part._outcomes
@@ -95,7 +95,7 @@ class Decisions:
     def summary(self) -> Summary:
         """How many cases have each answer and reason, with an example. Print it, or read its `groups` and `counts`."""
         numbered = self._numbers.rename("outcome").to_frame().with_row_index()
-        found: dict[Outcome, tuple[int, int]] = {}
+        found: dict[Decision, tuple[int, int]] = {}
         for number, count, first in numbered.group_by("outcome").agg(pl.len(), pl.col("index").min()).iter_rows():
             outcome = self._outcomes[number]._replace(is_argued=True)
             earlier, row = found.get(outcome, (0, first))

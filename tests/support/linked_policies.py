@@ -130,6 +130,11 @@ def tangled(rng, size=3):
                     )
                 ]
             rules.append(Template(f"{rng.choice(signs[name])}{name}(X)", tuple(body), tuple(assumed), is_strict))
+    for one in rng.sample(rules, rng.choice((0, 0, 1, 2))):  # A narrower rule, which shares instances with the first.
+        if "link(X, Y)" in one.body:
+            who = rng.choice("X1")
+            parts = (tuple(literal.replace("Y", who) for literal in part) for part in (one.body, one.assumed))
+            rules.append(Template(one.head, *parts, one.is_strict))
     return finished(rng, size, rules)
 
 

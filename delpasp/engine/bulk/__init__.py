@@ -39,10 +39,10 @@ def findings(
     fewest = _FEWEST_CASES + sum(block.size for _, block in program.table_blocks()) // _ROWS_PER_ANSWER
     batches = [some for (name, _), some in by_name.items() if len(some) >= fewest and _is_derived(program, name)]
     if batches:
-        from delpasp.engine.bulk.listing import Listing
+        from delpasp.engine.bulk.listing import LiteralBatch
 
         with suppress(Unsupported):
-            listing = Listing(program, criteria, timeout)
+            listing = LiteralBatch(program, criteria, timeout)
             for positions in batches:
                 with suppress(Unsupported):
                     some = listing.findings([literals[position] for position in positions])
@@ -60,10 +60,10 @@ def instances(
     """
     is_open = len(pattern) > 1 and all(type(term) is Var for term in pattern[1:])
     if is_open and _is_derived(program, pattern[0]) and _rows_beneath(program, pattern[0]) >= _FEWEST_CASES:
-        from delpasp.engine.bulk.listing import Listing
+        from delpasp.engine.bulk.listing import LiteralBatch
 
         with suppress(Unsupported):
-            return Listing(program, criteria, timeout).instances(pattern)
+            return LiteralBatch(program, criteria, timeout).instances(pattern)
     return None
 
 

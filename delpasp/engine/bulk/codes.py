@@ -16,8 +16,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from delpasp.engine.bulk.unsupported import Unsupported
-from delpasp.engine.bulk.vectors import Flags, Ints, Numbering, distinct, firsts
+from delpasp.engine.bulk.vectors import Flags, Ints, RowNumbering, distinct, firsts
 from delpasp.language.numbers import ratio
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Term, order
@@ -40,8 +39,8 @@ def magnitude(values: Wide) -> int:
 class Codes:
     def __init__(self) -> None:
         self._texts = pl.Series(dtype=pl.String)
-        self._hashes = Numbering(1)
-        self._fractions = Numbering(2)
+        self._hashes = RowNumbering(1)
+        self._fractions = RowNumbering(2)
         self._others: dict[Term, int] = {}
         self._constants: dict[Term, int] = {}
         self._columns: dict[Column, Ints] = {}
@@ -64,7 +63,7 @@ class Codes:
             if isinstance(term, str):
                 texts.append(position)
             elif isinstance(term, tuple) or (term and max(abs(term.numerator), term.denominator) >= LARGEST):
-                codes[position] = _OTHER + self._others.setdefault(term, len(self._others))
+                codes[position] = self._other(term)
             elif term is not None:
                 numbers.append(position)
         if texts:
@@ -97,17 +96,21 @@ class Codes:
         return self.of_ratios(wholes.to_numpy(), np.array([unit]))
 
     def _of_texts(self, texts: pl.Series) -> Ints:
-        """Texts are numbered by their hashes, and then compared with the first text that had each hash."""
+        """Texts are numbered by their hashes. One that differs from the first with its hash goes among the others."""
         known = self._hashes.size
         numbers = self._hashes.add([texts.hash().to_numpy().view(np.int64)])
+        codes = numbers + _TEXT
         if self._hashes.size - known == len(texts):
             self._texts.append(texts)
-            return numbers + _TEXT
+            return codes
         if self._hashes.size > known:
             self._texts.append(texts.gather(firsts(np.maximum(numbers - known, -1))))
-        if not self._texts.gather(numbers).equals(texts):
-            raise Unsupported("two texts have the same hash")
-        return numbers + _TEXT
+        for position in (self._texts.gather(numbers) != texts).arg_true():
+            codes[position] = self._other(texts[position])
+        return codes
+
+    def _other(self, term: Term) -> int:
+        return _OTHER + self._others.setdefault(term, len(self._others))
 
     def of_ratios(self, tops: Wide, bottoms: Wide) -> Ints:
         """The codes of some quotients. The bottoms are positive, and there may be one for all."""

@@ -16,7 +16,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from delpasp.engine.bulk.walk import Shape, Step
+from delpasp.engine.bulk.walk import GroundRule, Shape
 from delpasp.engine.dispute import Condition
 
 _RISKS = Condition.REPEATS, Condition.DISCORDANT
@@ -28,7 +28,7 @@ def without_copies(shape: Shape) -> Shape | None:
     if not any(count > 1 for count in counts.values()):
         return None
     links = _Links(shape)
-    firsts: dict[Hashable, list[Step]] = {}
+    firsts: dict[Hashable, list[GroundRule]] = {}
     copies, merged = set(), set()
     for step in shape.steps:
         if counts[step.rule, step.head] > 1 and (found := links.form(step)):
@@ -43,7 +43,7 @@ class _Links:
     def __init__(self, shape: Shape) -> None:
         self._shape, self._facts = shape, set(shape.facts)
         self._opposites = dict(shape.complements) | {second: first for first, second in shape.complements}
-        self._rules: dict[int, list[Step]] = {}
+        self._rules: dict[int, list[GroundRule]] = {}
         self._uses: dict[int, list[int]] = {}
         for step in shape.steps:
             self._rules.setdefault(step.head, []).append(step)
@@ -64,7 +64,7 @@ class _Links:
                     pending += () if id(step) in skipped else step.body + step.assumed
         return numbers
 
-    def form(self, step: Step) -> tuple[Hashable, list[Step]] | None:
+    def form(self, step: GroundRule) -> tuple[Hashable, list[GroundRule]] | None:
         """What copies have in common, and the step with its private ones. None if those need more than facts."""
         shared = self._reached([0, 1], {id(step)})
         private = self._reached(step.body + step.assumed, set(), shared)
@@ -86,6 +86,6 @@ class _Links:
         return Shape(tuple(facts), complements, tuple(_renamed(step, numbers) for step in steps))
 
 
-def _renamed(step: Step, names: dict[int, int]) -> Step:
+def _renamed(step: GroundRule, names: dict[int, int]) -> GroundRule:
     body, assumed = (tuple([names.get(one, one) for one in part]) for part in (step.body, step.assumed))
     return step._replace(head=names.get(step.head, step.head), body=body, assumed=assumed)

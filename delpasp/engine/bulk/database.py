@@ -13,13 +13,13 @@ from itertools import count
 import numpy as np
 
 from delpasp.engine.bulk.codes import Codes
-from delpasp.engine.bulk.joins import Goal, Join, check_flat
+from delpasp.engine.bulk.joins import Join, Subgoal, check_flat
 from delpasp.engine.bulk.relations import Places, Relation
-from delpasp.engine.bulk.relevance import Reading
+from delpasp.engine.bulk.relevance import RuleReading
 from delpasp.engine.bulk.rows import Rows
-from delpasp.engine.bulk.rulebook import Name, Rule, Rulebook, name_of
+from delpasp.engine.bulk.rule_sets import Name, Rule, RuleSet, name_of
 from delpasp.engine.bulk.unsupported import Unsupported
-from delpasp.engine.bulk.vectors import Ints, Numbering
+from delpasp.engine.bulk.vectors import Ints, RowNumbering
 from delpasp.language.operators import EQUAL
 from delpasp.language.terms import Lit, Var, variables
 
@@ -32,7 +32,7 @@ _MOST_ROUNDS = 10_000
 """A recursion that computes new terms may never stop. After so many rounds it is left to the limit on one query."""
 
 
-def recorded_keys(book: Rulebook, rule: Rule, reading: Reading) -> list[Hashable]:
+def recorded_keys(book: RuleSet, rule: Rule, reading: RuleReading) -> list[Hashable]:
     """The columns that tell the instances of a rule apart, as far as it is read."""
     by_value = [*filter(book.is_computed, reading.body), *(rule.assumed if reading.is_whole else reading.attackable)]
     return [*(one for one in reading.body if not book.is_computed(one)), *variables(*by_value)]
@@ -41,10 +41,10 @@ def recorded_keys(book: Rulebook, rule: Rule, reading: Reading) -> list[Hashable
 class Database:
     def __init__(
         self,
-        book: Rulebook,
+        book: RuleSet,
         codes: Codes,
         given: Callable[[Name], Relation],
-        readings: Mapping[Rule, Reading],
+        readings: Mapping[Rule, RuleReading],
         budget: float,
         on_demand: Collection[Name] = (),
     ) -> None:
@@ -54,7 +54,7 @@ class Database:
         self.relations: dict[Name, Relation] = {}
         self.instances: dict[Rule, list[Rows]] = {rule: [] for rule in readings}
         self._is_complete = dict.fromkeys((name for name in on_demand if book.rules(name)), False)
-        self._demands: dict[tuple[Name, Places], Numbering] = {}
+        self._demands: dict[tuple[Name, Places], RowNumbering] = {}
         self._expanded: dict[Name, int] = {}
         """For a recursive name, how many of its rows the rules have been applied to."""
         self._active: set[Name] = set()
@@ -83,7 +83,7 @@ class Database:
             names = self.book.circle(name) or (name,)
             passed = [n for n, place in enumerate(places) if self._is_passed_on(names, place)]
             places = tuple(places[n] for n in passed)
-            asked = self._demands.setdefault((names[0], places), Numbering(len(places)))
+            asked = self._demands.setdefault((names[0], places), RowNumbering(len(places)))
             known = asked.size
             asked.add([columns[n] for n in passed] or [np.zeros(1, np.int64)])
             if asked.size > known:
@@ -144,9 +144,9 @@ class Database:
         book, relation = self.book, self.relation(name_of(rule.head))
         keys = recorded_keys(book, rule, self.readings[rule]) if rule in self.readings else []
         goals = [
-            Goal(one, False, one if one in keys else None) for one in rule.body if one != solved and one[0] != EQUAL
+            Subgoal(one, False, one if one in keys else None) for one in rule.body if one != solved and one[0] != EQUAL
         ]
-        goals += [Goal(one, True) for one in (*rule.assumed, *rule.barred) if book.is_settled(name_of(one))]
+        goals += [Subgoal(one, True) for one in (*rule.assumed, *rule.barred) if book.is_settled(name_of(one))]
         terms = rule.head[1:]
         for part in join.solve(start, goals, [*variables(rule.head), *keys]):
             if part.is_doubtful:

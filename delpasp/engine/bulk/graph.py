@@ -13,11 +13,11 @@ from functools import cached_property
 import numpy as np
 
 from delpasp.engine.bulk.database import HEAD, Database, recorded_keys
-from delpasp.engine.bulk.joins import Goal, Join
+from delpasp.engine.bulk.joins import Join, Subgoal
 from delpasp.engine.bulk.relations import Relation
-from delpasp.engine.bulk.relevance import Reading
+from delpasp.engine.bulk.relevance import RuleReading
 from delpasp.engine.bulk.rows import Rows, stacked
-from delpasp.engine.bulk.rulebook import Name, Rule, name_of, opposite_of
+from delpasp.engine.bulk.rule_sets import Name, Rule, name_of, opposite_of
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.engine.bulk.vectors import MISSING, Flags, Groups, Ints, distinct, firsts, scrambled
 from delpasp.language.terms import Lit, opened, variables
@@ -40,7 +40,7 @@ class Links:
 @dataclass(eq=False)
 class Instances:
     rule: Rule
-    reading: Reading
+    reading: RuleReading
     rows: Rows
     has_twins: bool
     """Whether some instances have become one, because they differ only in what is not read."""
@@ -99,7 +99,7 @@ class Graph:
 
     def _deniers(self, rows: Rows, assumption: Lit) -> Iterator[Rows]:
         start = rows.only(variables(assumption)).with_columns({_OWNER: np.arange(rows.size)})
-        return Join(self._database).solve(start, [Goal(opened(assumption), key=_FOUND)], [_OWNER, _FOUND])
+        return Join(self._database).solve(start, [Subgoal(opened(assumption), key=_FOUND)], [_OWNER, _FOUND])
 
     def _derive_opponents(self) -> None:
         """Whatever could attack the literals that have been derived, and whatever could attack that."""
@@ -117,7 +117,7 @@ class Graph:
                         for rows in database.instances[rule].copy():
                             list(self._deniers(rows, assumption))
 
-    def _instances(self, rule: Rule, reading: Reading) -> Instances:
+    def _instances(self, rule: Rule, reading: RuleReading) -> Instances:
         keys = [HEAD, *recorded_keys(self.book, rule, reading)]
         rows = stacked(self._database.codes, self._database.instances.pop(rule), keys)
         literals = self[name_of(rule.head)]

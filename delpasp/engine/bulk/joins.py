@@ -16,7 +16,7 @@ from delpasp.engine.bulk import computed
 from delpasp.engine.bulk.codes import EMPTY
 from delpasp.engine.bulk.relations import Places, Relation
 from delpasp.engine.bulk.rows import Rows, stacked
-from delpasp.engine.bulk.rulebook import Name, Rulebook, name_of
+from delpasp.engine.bulk.rule_sets import Name, RuleSet, name_of
 from delpasp.engine.bulk.totals import totals
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.engine.bulk.vectors import MISSING, Ints
@@ -33,7 +33,7 @@ _UNKNOWN_GROWTH = 30
 _SELF = "self"
 
 
-class Goal(NamedTuple):
+class Subgoal(NamedTuple):
     literal: Lit
     is_absent: bool = False
     key: Hashable = None
@@ -41,7 +41,7 @@ class Goal(NamedTuple):
 
 
 class Relations(Protocol):
-    book: Rulebook
+    book: RuleSet
 
     def complete(self, name: Name) -> Relation | None:
         """All the literals with the name, if deriving them all is affordable."""
@@ -56,7 +56,7 @@ class Join:
     def __init__(self, relations: Relations, budget: float = math.inf) -> None:
         self._relations, self._book, self._budget = relations, relations.book, budget
 
-    def solve(self, rows: Rows, goals: Sequence[Goal], wanted: Collection[Hashable]) -> Iterator[Rows]:
+    def solve(self, rows: Rows, goals: Sequence[Subgoal], wanted: Collection[Hashable]) -> Iterator[Rows]:
         """The solutions, in parts, with the wanted columns."""
         pending = [(iter([rows]), goals)]
         while pending:
@@ -73,16 +73,16 @@ class Join:
                     raise Unsupported("a variable ranges over all terms")
                 yield part.only(wanted)
 
-    def _next_goal(self, rows: Rows, goals: Sequence[Goal]) -> Goal | None:
+    def _next_goal(self, rows: Rows, goals: Sequence[Subgoal]) -> Subgoal | None:
         ready = [goal for goal in goals if self._is_ready(rows, goal)]
         return min(ready, key=lambda goal: self._growth(rows, goal)) if len(ready) > 1 else next(iter(ready), None)
 
-    def _is_ready(self, rows: Rows, goal: Goal) -> bool:
+    def _is_ready(self, rows: Rows, goal: Subgoal) -> bool:
         if goal.is_absent:
             return all(map(rows.knows, variables(goal.literal)))
         return is_ready(self._book.program, goal.literal, rows.columns)
 
-    def _growth(self, rows: Rows, goal: Goal) -> float:
+    def _growth(self, rows: Rows, goal: Subgoal) -> float:
         """About how many rows the goal makes of each."""
         literal = goal.literal
         if literal[0] in BUILT_INS:
@@ -100,7 +100,7 @@ class Join:
         places, index = relation.index(places)
         return index.count([sample.column(literal[place + 1]) for place in places]) / sample.size
 
-    def _step(self, rows: Rows, goal: Goal, needed: Collection[Hashable]) -> Iterator[Rows]:
+    def _step(self, rows: Rows, goal: Subgoal, needed: Collection[Hashable]) -> Iterator[Rows]:
         literal = goal.literal
         if goal.is_absent:
             return self._absent(rows, literal)
@@ -115,7 +115,7 @@ class Join:
             return computed.function(rows, literal, predicate)
         return self._look_up(rows, goal, needed)
 
-    def _look_up(self, rows: Rows, goal: Goal, needed: Collection[Hashable]) -> Iterator[Rows]:
+    def _look_up(self, rows: Rows, goal: Subgoal, needed: Collection[Hashable]) -> Iterator[Rows]:
         literal = goal.literal
         check_flat(literal)
         places = _known_places(rows, literal)
@@ -123,9 +123,9 @@ class Join:
         yield from self._joined(rows, goal, relation, needed)
         for known, doubts in list(relation.doubts.items()):
             pattern = literal[0], *(literal[place + 1] for place in known)
-            yield from map(Rows.doubted, self._joined(rows, Goal(pattern), doubts, needed))
+            yield from map(Rows.doubted, self._joined(rows, Subgoal(pattern), doubts, needed))
 
-    def _joined(self, rows: Rows, goal: Goal, relation: Relation, needed: Collection[Hashable]) -> Iterator[Rows]:
+    def _joined(self, rows: Rows, goal: Subgoal, relation: Relation, needed: Collection[Hashable]) -> Iterator[Rows]:
         if not relation.size:
             return
         terms = goal.literal[1:]
@@ -157,7 +157,7 @@ class Join:
     def _absent(self, rows: Rows, literal: Lit) -> Iterator[Rows]:
         is_absent, is_doubtful = np.ones(rows.size, bool), np.zeros(rows.size, bool)
         start = Rows(rows.codes, rows.size, rows.only(variables(literal)).columns | {_SELF: np.arange(rows.size)})
-        for part in self.solve(start, [Goal(opened(literal))], [_SELF]):
+        for part in self.solve(start, [Subgoal(opened(literal))], [_SELF]):
             (is_doubtful if part.is_doubtful else is_absent)[part.columns[_SELF]] = part.is_doubtful
         yield rows.where(is_absent)
         yield rows.where(is_doubtful).doubted()
@@ -166,7 +166,7 @@ class Join:
         check_flat(("", aggregate.result, *aggregate.terms))
         groups, which = rows.distinct(shared)
         bound = {*shared, *variables(*aggregate.conditions)}
-        goals = [*map(Goal, aggregate.conditions), *(Goal(_closed(one, bound), True) for one in aggregate.absent)]
+        goals = [*map(Subgoal, aggregate.conditions), *(Subgoal(_closed(one, bound), True) for one in aggregate.absent)]
         wanted = [_SELF, *variables(*aggregate.terms)]
         parts = list(self.solve(groups.with_columns({_SELF: np.arange(groups.size)}), goals, wanted))
         tuples = stacked(rows.codes, [part for part in parts if not part.is_doubtful], wanted)

@@ -14,13 +14,13 @@ from delpasp.engine.bulk.codes import Codes
 from delpasp.engine.bulk.copies import without_copies
 from delpasp.engine.bulk.database import Database
 from delpasp.engine.bulk.graph import Graph
-from delpasp.engine.bulk.joins import Goal, Join, check_flat
-from delpasp.engine.bulk.layers import Layers, Status, layered, stands_for
+from delpasp.engine.bulk.joins import Join, Subgoal, check_flat
+from delpasp.engine.bulk.layers import Layers, StandIn, layered, stands_for
 from delpasp.engine.bulk.miniatures import Miniature, may_differ, miniature
 from delpasp.engine.bulk.relations import Facts, Relation
 from delpasp.engine.bulk.relevance import readings
 from delpasp.engine.bulk.rows import Rows, stacked
-from delpasp.engine.bulk.rulebook import Name, Rulebook, name_of, opposite_of, pattern_for
+from delpasp.engine.bulk.rule_sets import Name, RuleSet, name_of, opposite_of, pattern_for
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.engine.bulk.vectors import Flags, Ints, runs, scrambled
 from delpasp.engine.bulk.walk import Shape, Walk
@@ -69,11 +69,11 @@ class Sorter:
         self._criteria = [criterion for criterion in chosen if isinstance(criterion, str)] or ["none"]
         if any(not isinstance(criterion, str) for criterion in chosen) or program.preferences:
             raise Unsupported("arguments are compared by more than their rules")
-        self._program, self.codes, self._book, self._facts = program, codes, Rulebook(program), Facts(program, codes)
+        self._program, self.codes, self._book, self._facts = program, codes, RuleSet(program), Facts(program, codes)
         self._timeout, self._describe = timeout, describe
         self.kinds: list[Kind | None] = [None]
         self._solve, self._kind_of = cache(self._solved), cache(self._kind)
-        self._databases: dict[tuple[Name, Rulebook, bool], Database] = {}
+        self._databases: dict[tuple[Name, RuleSet, bool], Database] = {}
         self._layers: Callable[[Name], Layers] = cache(lambda name: layered(self._book, name, self._criteria))
         self._given: Callable[[Name], Relation] = cache(self._relation_for)
 
@@ -107,7 +107,9 @@ class Sorter:
             name, self._layers(name).for_arguments, False, cases.size if cases.columns else math.inf
         )
         parts = [
-            part for one in (literal, complement(literal)) for part in Join(database).solve(cases, [Goal(one)], wanted)
+            part
+            for one in (literal, complement(literal))
+            for part in Join(database).solve(cases, [Subgoal(one)], wanted)
         ]
         found = stacked(self.codes, [part for part in parts if not part.is_doubtful], wanted)
         return found.distinct(wanted)[0], [part for part in parts if part.is_doubtful]
@@ -115,9 +117,9 @@ class Sorter:
     def warranted(self, literal: Lit) -> Rows:
         """The values for which the literal is warranted. Those of facts are in the order of the data."""
         if not self._book.is_settled(name_of(literal)):
-            literal = Status.WARRANTED.of(literal)
+            literal = StandIn.WARRANTED.of(literal)
         database = Database(self._book, self.codes, self._given, {}, math.inf)
-        parts = list(Join(database).solve(Rows(self.codes, 1, {}), [Goal(literal)], variables(literal)))
+        parts = list(Join(database).solve(Rows(self.codes, 1, {}), [Subgoal(literal)], variables(literal)))
         if any(part.is_doubtful for part in parts):
             raise Unsupported("some cases are in doubt")
         return stacked(self.codes, parts, variables(literal))
@@ -125,17 +127,17 @@ class Sorter:
     def _relation_for(self, name: Name) -> Relation:
         """The facts, or what a relation of `layers` stands for."""
         status, real = stands_for(name)
-        if status in (None, Status.OVERRULING):
+        if status in (None, StandIn.OVERRULING):
             return self._facts[real]
         pattern = pattern_for(real)
         cases, doubtful = self.candidates(pattern, Rows(self.codes, 1, {}))
         columns = list(map(cases.column, pattern[1:])) or [np.zeros(cases.size, np.int64)]
-        if status is Status.WARRANTED:
+        if status is StandIn.WARRANTED:
             found = self.sort(pattern, cases)
             holds = self.where(found, lambda kind: kind.answer is Answer.YES)
         else:
             found = self._sort(real, self._layers(real).for_arguments, columns, for_warrant=False)
-            holds = self.where(found, lambda kind: kind.is_strict if status is Status.STRICT else kind.is_supported)
+            holds = self.where(found, lambda kind: kind.is_strict if status is StandIn.STRICT else kind.is_supported)
         relation = Relation(real[1])
         relation.add([column[holds] for column in columns])
         for part in filter(lambda part: part.size, [cases.where(found == ORDINARY), *doubtful]):
@@ -143,7 +145,7 @@ class Sorter:
             relation.doubt(places, [part.column(pattern[place + 1]) for place in places])
         return relation
 
-    def _database(self, name: Name, book: Rulebook, is_exact: bool, cases: float) -> Database:
+    def _database(self, name: Name, book: RuleSet, is_exact: bool, cases: float) -> Database:
         if (name, book, is_exact) not in self._databases:
             read, budget = readings(book, name, self._criteria, is_exact), _ROWS_PER_CASE * cases + _SPARE_ROWS
             on_demand = [one for one in (name, opposite_of(name)) if not book.circle(one)]
@@ -153,7 +155,7 @@ class Sorter:
     def _sort(
         self,
         name: Name,
-        book: Rulebook,
+        book: RuleSet,
         columns: Sequence[Ints],
         is_exact: bool = False,
         for_warrant: bool = True,
@@ -180,8 +182,7 @@ class Sorter:
 
     def _solved(self, shape: Shape, for_warrant: bool) -> int:
         stats.counts["kinds"] += 1
-        if (small := miniature(shape, self._program, self._criteria)) is None:
-            return ORDINARY
+        small = miniature(shape, self._program, self._criteria)
         dispute, literal = small.dispute, small.literal
         try:
             with time_limit(self._timeout):

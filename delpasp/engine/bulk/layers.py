@@ -9,7 +9,7 @@ An argument may be left out if it is marked D wherever it stands. Take the first
 below has conditions under which its proper defeater can always follow it, and has the same tree there as by itself.
 They also ensure that a defeater which fails by itself fails against every argument that remains.
 
-The arguments that are left out still exist. To find out whether a literal has any, use the rulebook `for_arguments`.
+The arguments that are left out still exist. To find out whether a literal has any, use the rule set `for_arguments`.
 """
 
 from __future__ import annotations
@@ -19,12 +19,12 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from delpasp.engine.bulk.rulebook import Name, Rule, Rulebook, name_of, opposite_of
+from delpasp.engine.bulk.rule_sets import Name, Rule, RuleSet, name_of, opposite_of
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, complement, has_locals
 
 
-class Status(StrEnum):
+class StandIn(StrEnum):
     """The start of the name of a relation that stands in for some literals of a predicate. No program can have it."""
 
     WARRANTED = "\0w"
@@ -38,18 +38,18 @@ class Status(StrEnum):
         return self + literal[0], *literal[1:]
 
 
-def stands_for(name: Name) -> tuple[Status | None, Name]:
-    return (Status(name[0][:2]), (name[0][2:], name[1])) if name[0][0] == "\0" else (None, name)
+def stands_for(name: Name) -> tuple[StandIn | None, Name]:
+    return (StandIn(name[0][:2]), (name[0][2:], name[1])) if name[0][0] == "\0" else (None, name)
 
 
 class Layers(NamedTuple):
-    for_warrant: Rulebook
-    for_arguments: Rulebook
+    for_warrant: RuleSet
+    for_arguments: RuleSet
     obstacles: Sequence[str] = ()
     """The conditions at which the arguments that are left out fail."""
 
 
-def layered(book: Rulebook, root: Name, criteria: Sequence[str]) -> Layers:
+def layered(book: RuleSet, root: Name, criteria: Sequence[str]) -> Layers:
     roots = root, opposite_of(root)
     disputed = book.dispute(*roots)
     if not any(map(book.circle, disputed)):
@@ -74,45 +74,45 @@ def layered(book: Rulebook, root: Name, criteria: Sequence[str]) -> Layers:
         obstacles += [spell(one) for one in rule.body if name_of(one) in needed]
         obstacles += [f"not {spell(one)}" for one in rule.assumed if name_of(one) in assumed]
     strict = {name: [rule for rule in rules if rule.strict] for name, rules in overruled.items()}
-    for_arguments = _rewritten(book, assumed, needed, strict, Status.STRICT, Status.SUPPORTED)
+    for_arguments = _rewritten(book, assumed, needed, strict, StandIn.STRICT, StandIn.SUPPORTED)
     return Layers(for_warrant, for_arguments, list(dict.fromkeys(obstacles)))
 
 
 def _rewritten(
-    book: Rulebook,
+    book: RuleSet,
     assumed: Collection[Name],
     needed: Collection[Name],
     overruled: dict[Name, list[Rule]],
-    absent: Status = Status.WARRANTED,
-    present: Status = Status.WARRANTED,
-) -> Rulebook:
+    absent: StandIn = StandIn.WARRANTED,
+    present: StandIn = StandIn.WARRANTED,
+) -> RuleSet:
     rules = [
         replace(
             rule,
             body=tuple(present.of(one) if name_of(one) in needed else one for one in rule.body),
             assumed=tuple(absent.of(one) if name_of(one) in assumed else one for one in rule.assumed),
-            barred=(Status.OVERRULING.of(complement(rule.head)),)
+            barred=(StandIn.OVERRULING.of(complement(rule.head)),)
             * (name_of(rule.head) in overruled and not rule.strict),
         )
         for rule in book.all
     ]
     rivals = [rule for some in overruled.values() for rule in some]
-    rules += [replace(rule, head=Status.OVERRULING.of(rule.head), strict=True) for rule in rivals]
-    return Rulebook(book.program, rules, overruled)
+    rules += [replace(rule, head=StandIn.OVERRULING.of(rule.head), strict=True) for rule in rivals]
+    return RuleSet(book.program, rules, overruled)
 
 
-def _mentions(book: Rulebook, names: Collection[Name]) -> set[Name]:
+def _mentions(book: RuleSet, names: Collection[Name]) -> set[Name]:
     """The unsettled names in the conditions of the rules for these."""
     return {name for rule in book.rules(*names) for name in book.unsettled([*rule.body, *rule.assumed])}
 
 
-def _is_apart(book: Rulebook, lower: Collection[Name], upper: Collection[Name]) -> bool:
+def _is_apart(book: RuleSet, lower: Collection[Name], upper: Collection[Name]) -> bool:
     """Whether two disputes share only names that are quiet in both. Then no attacker from one repeats the other."""
     return set(lower).intersection(upper) <= book.quiet({*lower, *upper})
 
 
 def _separate_assumptions(
-    book: Rulebook, roots: Sequence[Name], assumed: dict[Name, None], criteria: Sequence[str]
+    book: RuleSet, roots: Sequence[Name], assumed: dict[Name, None], criteria: Sequence[str]
 ) -> dict[Name, None]:
     """Those of the assumed names that can be decided first, if all of them are.
 
@@ -136,7 +136,7 @@ def _separate_assumptions(
     return separate
 
 
-def _overruling(book: Rulebook, name: Name) -> list[Rule] | None:
+def _overruling(book: RuleSet, name: Name) -> list[Rule] | None:
     """For a recursive name whose every conflict one priority settles: the rules against it that win.
 
     Those rules rest on strict truths alone and feed nothing, so no line can have used one before, and nothing can
@@ -155,9 +155,7 @@ def _overruling(book: Rulebook, name: Name) -> list[Rule] | None:
     return winners if all(book.overrides(rule, rival) for rule in own for rival in losers) else None
 
 
-def _separate_conditions(
-    book: Rulebook, upper: Rulebook, roots: Sequence[Name], assumed: Collection[Name]
-) -> list[Name]:
+def _separate_conditions(book: RuleSet, upper: RuleSet, roots: Sequence[Name], assumed: Collection[Name]) -> list[Name]:
     """The opposed names that the rules for the query need, if all can be decided first and nothing else is in dispute.
 
     An argument for the query is then attacked only at those literals. Each has a dispute of its own, about its own

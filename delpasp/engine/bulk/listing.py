@@ -9,14 +9,14 @@ from delpasp.engine.answers import Finding
 from delpasp.engine.bulk.codes import Codes
 from delpasp.engine.bulk.kinds import Sorter
 from delpasp.engine.bulk.rows import Rows
-from delpasp.engine.bulk.rulebook import name_of, pattern_for
+from delpasp.engine.bulk.rule_sets import name_of, pattern_for
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.engine.dispute import Criteria
 from delpasp.knowledge.program import Program
 from delpasp.language.terms import Lit, is_ground
 
 
-class Listing:
+class LiteralBatch:
     def __init__(self, program: Program, criteria: Criteria, timeout: float | None) -> None:
         self._codes = Codes()
         self._sorter = Sorter(program, criteria, self._codes, timeout)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cache
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from delpasp.engine.bulk.walk import Shape
+from delpasp.engine.bulk.walk import GroundRule, Shape
 from delpasp.engine.dispute import Condition, Dispute, Rejected
 from delpasp.grounding.assembly import assemble
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Priority
 from delpasp.language.source import Source
-from delpasp.language.terms import Lit, complement
+from delpasp.language.terms import Lit, Var, complement
 
 _MOST_NODES = 500
 """Trees of up to so many nodes are searched for a barred move. Larger ones are taken to have one."""
@@ -26,7 +26,7 @@ class Miniature(NamedTuple):
     written: Mapping[Clause, Clause]
     """The clause of the real program for which each rule stands."""
     risks: Mapping[Clause, Collection[Condition]]
-    """As in `Step`."""
+    """As in `GroundRule`."""
 
 
 @cache
@@ -34,28 +34,33 @@ def _empty_program() -> Program:
     return assemble(Source(""), {})[0]
 
 
-def miniature(shape: Shape, program: Program, criteria: Sequence[str]) -> Miniature | None:
-    """None if one of its rules is an instance of two clauses, and so has the priorities of both."""
-    negative = dict(shape.complements)
+def miniature(shape: Shape, program: Program, criteria: Sequence[str]) -> Miniature:
+    """An instance of several clauses has the priorities of all, so it must be written in as many ways.
 
-    def literal(number: int) -> Lit:
-        return (f"~a{negative[number]}" if number in negative else f"a{number}",)
+    For that the literals get arguments, all 0, and each further way has a variable for one of them.
+    """
+    sources: dict[Hashable, dict[Clause, GroundRule]] = {}
+    for step in shape.steps:
+        identity = step.is_strict, step.head, frozenset(step.body), frozenset(step.assumed)
+        sources.setdefault(identity, {})[step.rule.written] = step
+    negative, arity = dict(shape.complements), max(map(len, sources.values()), default=1) - 1
+
+    def literal(number: int, way: int = 0) -> Lit:
+        name = f"~a{negative[number]}" if number in negative else f"a{number}"
+        return name, *(Var("X") if place + 1 == way else 0 for place in range(arity))
 
     written: dict[Clause, Clause] = {}
-    risks: dict[Clause, set[Condition]] = {}
-    for rule, is_strict, _, head, body, assumed, conditions in shape.steps:
-        clause = Clause(literal(head), tuple(map(literal, body)), tuple(map(literal, assumed)), is_strict)
-        if written.setdefault(clause, rule.written) is not rule.written and not is_strict:
-            return None
-        if conditions:
-            risks.setdefault(clause, set()).update(conditions)
+    risks: dict[Clause, Collection[Condition]] = {}
+    for steps in sources.values():
+        for way, (source, step) in enumerate(steps.items()):
+            body, assumed = (tuple([literal(one, way) for one in part]) for part in (step.body, step.assumed))
+            written[clause := Clause(literal(step.head, way), body, assumed, step.is_strict)] = source
+            if step.risks:
+                risks[clause] = step.risks
     priorities = program.settings.priorities
-    ranked = [
-        (clause, rank) for clause, source in written.items() if (rank := priorities.ranks.get(source)) is not None
-    ]
+    ranked = [(clause, priorities.ranks[source]) for clause, source in written.items() if source in priorities.ranks]
     below = {rank: priorities.below([rank]) for _, rank in ranked}
-    statements: list[Placed] = [(Clause(literal(number)), None) for number in shape.facts]
-    statements += [(clause, None) for clause in written]
+    statements: list[Placed] = [(clause, None) for clause in (*(Clause(literal(n)) for n in shape.facts), *written)]
     statements += [(Priority(a, b), None) for (a, high), (b, low) in permutations(ranked, 2) if low in below[high]]
     return Miniature(Dispute(_empty_program().changed(statements), criteria), literal(0), written, risks)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from delpasp.engine.bulk.codes import EMPTY, Codes
-from delpasp.engine.bulk.rulebook import Name
-from delpasp.engine.bulk.vectors import MISSING, Flags, Groups, Ints, Numbering
+from delpasp.engine.bulk.rule_sets import Name
+from delpasp.engine.bulk.vectors import MISSING, Flags, Groups, Ints, RowNumbering
 from delpasp.knowledge.program import Program
 from delpasp.language.terms import Lit, is_ground
 
@@ -22,13 +22,13 @@ _PAIRS = 1 << 19
 class Index:
     """The rows that have each key."""
 
-    def __init__(self, keys: Numbering, groups: Groups | None) -> None:
+    def __init__(self, keys: RowNumbering, groups: Groups | None) -> None:
         """Without groups, each key has one row, and the same number."""
         self.keys, self.groups = keys, groups
 
     @classmethod
     def of(cls, columns: Sequence[Ints]) -> Index:
-        keys = Numbering(len(columns))
+        keys = RowNumbering(len(columns))
         numbers = keys.add(columns)
         return cls(keys, None if keys.size == len(numbers) else Groups(numbers, keys.size))
 
@@ -57,7 +57,7 @@ class Relation:
         """So many of the first rows are facts."""
         self.doubts: dict[Places, Relation] = {}
         """The literals that may be wrongly here or wrongly missing, by the arguments that are known of them."""
-        self._numbering: Numbering | None = None
+        self._numbering: RowNumbering | None = None
         self._indexes: dict[Places, Index] = {}
 
     @classmethod
@@ -74,7 +74,7 @@ class Relation:
     def add(self, columns: Sequence[Ints]) -> Ints:
         """The row of each literal."""
         if self._numbering is None:
-            self._numbering = Numbering(self.arity)
+            self._numbering = RowNumbering(self.arity)
             self._numbering.add(self.columns)
         rows = self._numbering.add(columns)
         if self._numbering.size > self.size:

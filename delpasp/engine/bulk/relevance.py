@@ -23,11 +23,11 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from delpasp.engine.bulk.patterns import fits_any
-from delpasp.engine.bulk.rulebook import Name, Rule, Rulebook, name_of, opposite_of
+from delpasp.engine.bulk.rule_sets import Name, Rule, RuleSet, may_coincide, name_of, opposite_of
 from delpasp.language.terms import Lit
 
 
-class Reading(NamedTuple):
+class RuleReading(NamedTuple):
     """What is read of one rule."""
 
     body: tuple[Lit, ...]
@@ -41,15 +41,7 @@ class Reading(NamedTuple):
     """Whether its evidence is only ever compared with that of rules for the same literal or its complement."""
 
 
-def _may_coincide(first: Rule, second: Rule) -> bool:
-    """Whether one ground rule might be an instance of both."""
-    sides = [([first.head], [second.head]), (first.body, second.body), (first.assumed, second.assumed)]
-    return first.strict == second.strict and all(
-        fits_any(literal, other) for pair in sides for one, other in (pair, pair[::-1]) for literal in one
-    )
-
-
-def readings(book: Rulebook, root: Name, criteria: Sequence[str], is_exact: bool) -> dict[Rule, Reading]:
+def readings(book: RuleSet, root: Name, criteria: Sequence[str], is_exact: bool) -> dict[Rule, RuleReading]:
     """The rules whose instances make up the disputes about a name. With `is_exact`, no two instances become one."""
     roots = root, opposite_of(root)
     relevance = _Relevance(book, book.dispute(*roots), criteria)
@@ -61,7 +53,7 @@ def readings(book: Rulebook, root: Name, criteria: Sequence[str], is_exact: bool
 
 
 class _Relevance:
-    def __init__(self, book: Rulebook, disputed: dict[Name, None], criteria: Sequence[str]) -> None:
+    def __init__(self, book: RuleSet, disputed: dict[Name, None], criteria: Sequence[str]) -> None:
         self._book, self.disputed, self._criteria = book, disputed, criteria
         self.names = disputed.keys() - book.quiet(disputed)
         """The unsettled names that are read."""
@@ -76,7 +68,7 @@ class _Relevance:
             for rule, rival in product(rules, book.rules(opposite_of(name))):
                 if not rival.strict:
                     self._compare(rule, rival)
-            self.whole.update(*(pair for pair in combinations(rules, 2) if _may_coincide(*pair)))
+            self.whole.update(*(pair for pair in combinations(rules, 2) if may_coincide(*pair)))
         entangled = [one for name in disputed if book.is_entangled(name) for one in (name, opposite_of(name))]
         tangle = [one for rule in book.rules(*disputed.keys() & entangled) for one in book.with_rules_beneath(rule)]
         self._want(tangle, tangle, self._fired_by(tangle))
@@ -133,7 +125,7 @@ class _Relevance:
             self.names.update(name for name in quiet if not steps.isdisjoint((name, *book.beneath(name))))
             self.names.update([one for name in self.names & quiet for one in quiet if one in book.beneath(name)])
 
-    def reading(self, rule: Rule) -> Reading:
+    def reading(self, rule: Rule) -> RuleReading:
         book, is_whole = self._book, rule in self.whole
 
         def is_read(literal: Lit) -> bool:
@@ -143,4 +135,4 @@ class _Relevance:
         body = tuple(filter(is_read, rule.body))
         attackable = tuple(one for one in rule.assumed if not book.is_settled(name_of(one)))
         skips_arguments = bool(book.unsettled(one for one in rule.body if one not in body))
-        return Reading(body, attackable, is_whole, skips_arguments, name_of(rule.head) not in self._exposed)
+        return RuleReading(body, attackable, is_whole, skips_arguments, name_of(rule.head) not in self._exposed)

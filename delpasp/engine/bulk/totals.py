@@ -12,6 +12,7 @@ from delpasp.engine.bulk.vectors import Flags, Ints, distinct
 from delpasp.errors import LimitError
 from delpasp.language.aggregates import total
 from delpasp.language.builtins import Undefined
+from delpasp.language.operators import COUNT, MAX, MIN, SUM
 from delpasp.language.terms import Term
 
 
@@ -19,18 +20,18 @@ def totals(codes: Codes, name: str, size: int, groups: Ints, terms: Sequence[Int
     """Each group's value, or EMPTY if it has none, and whether that is an error. A tuple may come more than once."""
     groups, *terms = distinct([groups, *terms])[0]
     counts, failed = np.bincount(groups, minlength=size), np.zeros(size, bool)
-    if name == "#count":
+    if name == COUNT:
         return counts, failed
     try:
         values = over_one_bottom(ratios_of(codes, terms[0]))
         tops = values.tops if magnitude(values.tops) * int(counts.max()) < LARGEST else values.tops.astype(object)
         results = np.zeros(size, tops.dtype)
-        if name != "#sum":
+        if name != SUM:
             results[groups] = tops
         elif values.sort != "n":
             raise Irregular
-        {"#sum": np.add, "#min": np.minimum, "#max": np.maximum}[name].at(results, groups, tops)
-        return np.where((counts > 0) | (name == "#sum"), codes_of(codes, values._replace(tops=results)), EMPTY), failed
+        {SUM: np.add, MIN: np.minimum, MAX: np.maximum}[name].at(results, groups, tops)
+        return np.where((counts > 0) | (name == SUM), codes_of(codes, values._replace(tops=results)), EMPTY), failed
     except Irregular:
         members: list[list[tuple[Term]]] = [[] for _ in range(size)]
         for group, term in zip(groups.tolist(), codes.terms(terms[0]), strict=True):

@@ -1,9 +1,9 @@
-"""Numbering and grouping rows of integers, a whole column at a time.
+"""RowNumbering and grouping rows of integers, a whole column at a time.
 
 Joins in Polars build their hash table anew on each call. Here one table serves many rules, and a recursive rule adds
 to it round by round, so that a round costs only as much as what is new.
 
->>> numbering = Numbering(1)
+>>> numbering = RowNumbering(1)
 >>> numbering.add([np.array([70, 50, 70])]).tolist(), numbering.find([np.array([50, 60])]).tolist()
 ([0, 1, 0], [1, -1])
 """
@@ -48,7 +48,7 @@ def _differ(stored: Sequence[Ints], numbers: Ints, columns: Sequence[Ints]) -> F
     return differ
 
 
-class Numbering:
+class RowNumbering:
     """Numbers distinct rows from 0, in the order in which they first come. It is a hash table with open addressing.
 
     Where rows have no columns, give one column of zeros.
@@ -121,13 +121,13 @@ class Numbering:
 
 def distinct(columns: Sequence[Ints]) -> tuple[list[Ints], Ints]:
     """The distinct rows, in the order in which they first come, and which of them each row is."""
-    numbering = Numbering(len(columns))
+    numbering = RowNumbering(len(columns))
     numbers = numbering.add(columns)
     return numbering.columns, numbers
 
 
 def firsts(numbers: Ints) -> Ints:
-    """Where each number of a `Numbering` first comes."""
+    """Where each number of a `RowNumbering` first comes."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
 
 

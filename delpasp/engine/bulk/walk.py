@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from delpasp.engine.bulk.graph import Graph, Instances, Links, Literals
-from delpasp.engine.bulk.rulebook import Name, Rule, name_of, opposite_of
+from delpasp.engine.bulk.rule_sets import Name, Rule, name_of, opposite_of
 from delpasp.engine.bulk.vectors import MISSING, Flags, Ints, hashed
 from delpasp.engine.dispute import Condition
 from delpasp.language.terms import Lit, Local, Term, Var
@@ -27,7 +27,7 @@ _MOST_LITERALS = 1000
 """A larger dispute is left to the ordinary search, which may settle it without looking at all of it."""
 
 
-class Step(NamedTuple):
+class GroundRule(NamedTuple):
     """A ground rule, between the numbers of literals."""
 
     rule: Rule
@@ -46,7 +46,7 @@ class Shape(NamedTuple):
     facts: tuple[int, ...]
     complements: tuple[tuple[int, int], ...]
     """The later literal of each pair, and the earlier."""
-    steps: tuple[Step, ...]
+    steps: tuple[GroundRule, ...]
 
 
 class _GiveUp(Exception):
@@ -65,7 +65,7 @@ class Walk:
         self._facts: dict[int, None] = {}
         self._atoms = {1: 0}
         """For the later of two complementary literals, the earlier."""
-        self._steps: dict[Hashable, Step] = {}
+        self._steps: dict[Hashable, GroundRule] = {}
         self.shape: Shape | None = None
         """That of all the cases that stayed. None if they must be taken one at a time."""
         try:
@@ -181,7 +181,7 @@ class Walk:
         identity = rule, head, frozenset(body), frozenset(assumed)
         is_merged = not reading.is_whole and (instances.has_twins or reading.skips_arguments or identity in self._steps)
         is_strict, risks = rule.strict and not reading.skips_arguments, (Condition.REPEATS,) * is_merged
-        self._steps[identity] = Step(rule, is_strict, reading.is_whole, head, tuple(body), tuple(assumed), risks)
+        self._steps[identity] = GroundRule(rule, is_strict, reading.is_whole, head, tuple(body), tuple(assumed), risks)
 
     def _fact(self, key: Hashable, columns: Sequence[Ints] = ()) -> int:
         number, _ = self._number(key, columns)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
 
+from delpasp.engine.bulk.patterns import fits_any
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
@@ -45,6 +46,14 @@ class Rule:
     """An instance for which one of these holds is left out; see `layers`."""
 
 
+def may_coincide(first: Rule, second: Rule) -> bool:
+    """Whether one ground rule might be an instance of both."""
+    sides = [([first.head], [second.head]), (first.body, second.body), (first.assumed, second.assumed)]
+    return first.strict == second.strict and all(
+        fits_any(literal, other) for pair in sides for one, other in (pair, pair[::-1]) for literal in one
+    )
+
+
 def _rules_of(program: Program) -> Iterator[Rule]:
     clauses = list(islice(program.rules(), _MOST_RULES + 1))
     if len(clauses) > _MOST_RULES:
@@ -66,7 +75,7 @@ def reached(start: Iterable[Name], step: Callable[[Name], Iterable[Name]]) -> di
     return found
 
 
-class Rulebook:
+class RuleSet:
     """A name is *settled* if no defeasible rule feeds it, so that all its literals are strict truths."""
 
     def __init__(self, program: Program, rules: Iterable[Rule] | None = None, unopposed: Iterable[Name] = ()) -> None:
@@ -80,6 +89,7 @@ class Rulebook:
         self.beneath = cache(self._beneath)
         self.is_settled = cache(self._is_settled)
         self.uses = cache(self._uses)
+        self.with_rules_beneath = cache(self._with_rules_beneath)
 
     def rules(self, *names: Name) -> list[Rule]:
         return [rule for name in names for rule in self._by_head.get(name, ())]
@@ -162,9 +172,10 @@ class Rulebook:
         outranked = priorities.below([rank for rank in above if rank is not None])
         return not outranked.isdisjoint([rank for rank in below if rank is not None])
 
-    def with_rules_beneath(self, rule: Rule) -> list[Rule]:
-        """The rules that can be part of an argument that ends in this one, down to the settled names."""
-        return [rule, *self.rules(*self.unsettled_beneath(rule))]
+    def _with_rules_beneath(self, rule: Rule) -> list[Rule]:
+        """The rules of which an argument that ends in this one can hold an instance, down to the settled names."""
+        alike = [other for other in self.rules(name_of(rule.head)) if may_coincide(rule, other)]
+        return list(dict.fromkeys([rule, *alike, *self.rules(*self.unsettled_beneath(rule))]))
 
     def overrides(self, rule: Rule, other: Rule) -> bool:
         """Whether by priority every argument that ends in the one rule beats every argument that ends in the other."""
