@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 
 from delpasp.checks.inventory import Inventory, signed
 from delpasp.errors import LimitError, Notice
@@ -12,7 +14,7 @@ from delpasp.language.clauses import Clause
 from delpasp.language.operators import BUILT_INS, EQUAL, UNEQUAL
 from delpasp.language.source import place_of
 from delpasp.language.spelling import spell
-from delpasp.language.terms import Lit, Term, Var, complement, is_ground, substitute, unify
+from delpasp.language.terms import Lit, Term, complement, is_ground, substitute, unify
 from delpasp.limits import check_time
 
 
@@ -62,35 +64,31 @@ def _obstacle(rule: Clause) -> str | None:
 
 
 def _failing_test(written: Sequence[Lit], tests: Sequence[Lit]) -> str | None:
-    """A built-in that is false as it stands, or two that leave no number between them."""
-    lower: dict[Term, tuple[Term, bool, str]] = {}
-    upper: dict[Term, tuple[Term, bool, str]] = {}
-    for original, test in zip(written, tests, strict=True):
+    """A built-in that is false as it stands, or two that leave no value between them."""
+    texts = {test: f"`{spell(original)}`" for original, test in zip(written, tests, strict=True)}
+    for test in tests:
         name, left, right = test
         order = BUILT_INS[name].order
-        text = f"`{spell(original)}`"
-        if is_ground(test):
-            try:
-                if not holds(test):
-                    return f"{text} is false"
-            except (Undefined, LimitError) as error:
-                return str(error)
-        elif left == right and (name == UNEQUAL or (order and not order(0, 0))):
-            return f"{text} is false"
-        elif order:
-            small, large = (left, right) if order(0, 1) else (right, left)
-            is_strict = not order(0, 0)
-            if _is_number(small):
-                lower[large] = max(bound := (small, is_strict, text), lower.get(large, bound))
-            elif _is_number(large):
-                upper[small] = min(bound := (large, not is_strict, text), upper.get(small, bound))
-    for term, (low, excludes_low, first) in lower.items():
-        if term in upper:
-            high, includes_high, second = upper[term]
-            if low > high or (low == high and (excludes_low or not includes_high)):
-                return f"{first} and {second} exclude each other"
+        try:
+            is_irreflexive = name == UNEQUAL or (order and not order(0, 0))
+            if not holds(test) if is_ground(test) else left == right and is_irreflexive:
+                return f"{texts[test]} is false"
+        except (Undefined, LimitError) as error:
+            return str(error)
+    pair = exclusive_bounds(tests)
+    return pair and f"{texts[pair[0]]} and {texts[pair[1]]} exclude each other"
+
+
+def exclusive_bounds(tests: Sequence[Lit]) -> tuple[Lit, Lit] | None:
+    """A lower and an upper bound on one expression that leave it no value, such as `S >= 700` and `S < 550`."""
+    lower: list[tuple[Lit, Term, Term, bool]] = []
+    upper: list[tuple[Lit, Term, Term, bool]] = []
+    for test in tests:
+        if (order := BUILT_INS[test[0]].order) and is_ground(test[1]) != is_ground(test[2]):
+            small, large = test[1:] if order(0, 1) else test[:0:-1]
+            (lower if is_ground(small) else upper).append((test, small, large, order(0, 0)))
+    for (first, low, expression, has_low), (second, other, high, has_high) in product(lower, upper):
+        with suppress(Undefined, LimitError):
+            if expression == other and not holds(("=<" if has_low and has_high else "<", low, high)):
+                return first, second
     return None
-
-
-def _is_number(term: Term) -> bool:
-    return not isinstance(term, str | tuple | Var)

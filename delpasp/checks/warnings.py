@@ -9,6 +9,7 @@
 from __future__ import annotations
 
 from delpasp.checks.arities import mixed_arities
+from delpasp.checks.conflicts import conflicts
 from delpasp.checks.dead_rules import dead_rules
 from delpasp.checks.idle_directives import idle_guards, idle_priorities
 from delpasp.checks.inventory import Inventory
@@ -33,6 +34,6 @@ def warnings(program: Program, is_whole: bool = True) -> list[Notice]:
         check_time()
         found += *lone_variables(rule), *merging_sums(rule), *tested_assumptions(rule)
     if is_whole:
-        found += *idle_priorities(inventory), *idle_guards(inventory)
+        found += *idle_priorities(inventory), *idle_guards(inventory), *conflicts(inventory)
         found += () if program.settings.is_closed else uncomputed(inventory)  # In a closed program it is an error.
     return sorted(dict.fromkeys(found), key=lambda notice: inventory.position(notice.place))
