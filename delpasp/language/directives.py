@@ -98,9 +98,6 @@ class CriterionDirective(NamedTuple):
         return f"use_criterion({self.names[0]})" if self.lidia else f"#criterion {', '.join(self.names)}"
 
 
-Criteria = CriterionDirective  # OLD name
-
-
 @_distinct
 class Declaration(NamedTuple):
     """`#input`, `#disclose` or `#personal`, for a predicate of either sign."""
