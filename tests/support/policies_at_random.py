@@ -46,7 +46,7 @@ class Policy(NamedTuple):
         return self._replace(directives=(*self.directives, *directives))
 
 
-def facts(rng, names=(*DATA, "e", "n"), terms=CASES, odds=0.65):
+def facts(rng, names=(*DATA, "e", "n"), terms=CASES, odds=0.75):
     found = [f"{name}({term})" for name in names if name in DATA for term in terms]
     found += [f"e({rng.choice(terms)}, {rng.choice(terms)})" for _ in range(3 * ("e" in names))]
     found += [f"n({term}, {rng.randint(1, 3)})" for term in terms if "n" in names]
@@ -78,9 +78,25 @@ def _loading(make):
     return next((made for _ in range(5) if (made := make()).loads()), None) or reject()
 
 
+def _exception(rng, text):
+    """A rule against another's head or one of its steps, with that rule's body and one more condition."""
+    head, body = text.split(" -< ")
+    target = rng.choice([head, *(one for one in body.split(", ") if one.lstrip("~")[0] in CONCLUDED)])
+    more = rng.choice([*(f"{name}(X)" for name in (*DATA, *CONCLUDED)), "e(X, _)"])
+    return f"{target[1:] if target[0] == '~' else '~' + target} -< {body}, {more}"
+
+
+def _with_exceptions(rng, texts, count):
+    for _ in range(count):
+        if defeasible := [text for text in texts if " -< " in text]:
+            texts = [*texts, _exception(rng, rng.choice(defeasible[-3:]))]
+    return texts
+
+
 def policy(rng):
     def make():
-        rules = tuple((f"r{n}", text) for n, text in enumerate({rule(rng): None for _ in range(rng.randint(4, 9))}))
+        texts = _with_exceptions(rng, [rule(rng) for _ in range(rng.randint(3, 5))], rng.randint(1, 4))
+        rules = tuple((f"r{n}", text) for n, text in enumerate(dict.fromkeys(texts)))
         return Policy(facts(rng), rules, _ranked(rng, rules))
 
     return _loading(make)
@@ -92,6 +108,8 @@ def outdated(rng, current, same_facts=False):
     def make():
         texts = [text for _, text in current.rules if rng.random() < 0.7]
         texts += [rule(rng) for _ in range(rng.choice((0, 1, 2, 3)))]
+        texts += _with_exceptions(rng, [text for _, text in current.rules], rng.randint(0, 2))[len(current.rules) :]
+        texts += [f"~{rng.choice(CONCLUDED)}(X) <- {rng.choice(DATA + CONCLUDED)}(X)"] * (rng.random() < 0.3)
         rules = tuple((f"r{n}", text) for n, text in enumerate(dict.fromkeys(texts)))
         own = [*(fact for fact in current.facts if rng.random() < 0.8), *facts(rng, odds=0.15)]
         own += [rng.choice(("", "~")) + rng.choice([*QUERIES, "u(a)"])] * (rng.random() < 0.25)
