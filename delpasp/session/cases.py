@@ -109,7 +109,7 @@ class Cases:
             listed = _listed(draft, replace(topic, query=spell(pattern)), pattern)
             claims |= {atom(claim): claim for claim in listed}
             instances = (atom(claim) if pattern[0][0] != "~" else (pattern[0], *claim[1:]) for claim in listed)
-            named |= dict.fromkeys([*client.candidates(pattern), *instances])
+            named |= dict.fromkeys([*filter(is_ground, client.candidates(pattern)), *instances])
         if draft.state.approach.personal:  # Each instance has a context of its own.
             claims = {}
             for literal in named:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from delpasp.engine.dispute import Dispute
 from delpasp.grounding.conditions import is_ready
@@ -55,7 +55,9 @@ class _Index:
         """Under each ground condition, and under the signature of each other one."""
         self.by_signature: dict[Signature, dict[Clause, None]] = {}
         self.with_variables: dict[Clause, None] = {}
+        self.versions: WeakSet[Program] = WeakSet()
         self.edits = Edits(program.text)
+        """Those of the version that was indexed last."""
         self.add(rule for name in program.text.names_with_rules() for rule in program.text.predicate(name).rules())
 
     def add(self, rules: Iterable[Clause]) -> None:
@@ -77,9 +79,10 @@ def _indexed(program: Program, find: Callable[[_Index], Iterable[Clause]], most:
     """The rules that a lookup finds and that the program has."""
     with _INDEXING:
         index = _INDEXES.get(program.text) or _INDEXES.setdefault(program.text, _Index(program))
-        if index.edits is not program.edits:
+        if program not in index.versions:
             index.add(one for one in program.edits.since(index.edits)[0] if isinstance(one, Clause))
             index.edits = program.edits
+            index.versions.add(program)
         found = []
         for rule in find(index):
             found += [rule] * bool(program.predicate(rule.head[0]).written(rule))

@@ -15,7 +15,7 @@ from delpasp.knowledge.overlay import updated
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import Agreed
 from delpasp.language.spelling import spell
-from delpasp.language.terms import atom
+from delpasp.language.terms import Lit, atom
 from delpasp.session.client import restoration, telling
 from delpasp.session.client.adoption import (
     adopt,
@@ -32,6 +32,8 @@ from delpasp.session.client.withdrawal import withdraw_foreign_rule
 from delpasp.session.contents import carried, case_of, read_argument, read_claim, read_clause, read_ground
 from delpasp.session.introspection import Introspection
 from delpasp.session.messages import (
+    Answers,
+    AnswersQuestion,
     Correction,
     Defeater,
     DenierQuestion,
@@ -61,7 +63,7 @@ def justify(draft: Draft) -> str:
     if claim and atom(claim) != atom(read_claim(query)):
         raise ExpertError("the expert's justification is about another query")
     draft.update(claims={**state.claims, query: claim})
-    if state.approach.unknown_facts == "stop" and state.unknown_facts and state.first_claims.get(query, claim) != claim:
+    if _is_turned(draft, claim):
         draft.update(status=Status.NEEDS_CONTEXT)
     elif isinstance(reply, Justification):
         argument = read_argument(reply.argument)
@@ -70,6 +72,25 @@ def justify(draft: Draft) -> str:
     elif query == state.subject:
         draft.update(status=Status.NO_OPINION)
     return "t1"
+
+
+def _is_turned(draft: Draft, claim: Lit | None) -> bool:
+    """Whether facts that the client's owner has not vouched for have changed the expert's answer."""
+    state, query = draft.state, draft.state.topic.query
+    if query != state.subject:
+        agreements = state.original.program.agreements.about(read_claim(query))
+        agreed = [one.literal for one in agreements if one.expert == state.expert_name]
+        if claim in agreed:
+            return False
+        # The expert may not have changed its mind at all, but only lack what it was told last time.
+        telling.mention_grounds_of_agreements(draft, agreed)
+    if state.approach.unknown_facts != "stop" or not state.unknown_facts:
+        return False
+    if query not in state.first_claims:
+        context = tuple(one for one in state.topic.context if one not in state.unknown_facts)
+        reply = draft.ask(AnswersQuestion(replace(state.topic, context=context), (query,)), Answers, Answers)
+        draft.update(first_claims={**state.first_claims, query: next(map(read_claim, reply.warranted), None)})
+    return draft.state.first_claims[query] != claim
 
 
 def agree(draft: Draft, lapsed: list[Agreed]) -> str:

@@ -28,6 +28,19 @@ def test_the_record_follows_an_expert_that_has_changed_its_mind(now, records):
     assert sorted(str(delpasp.Literal(one.literal)) for one in client.program.agreements) == records
 
 
+def test_an_agreement_that_rested_on_a_context_is_not_taken_for_a_change_of_mind():
+    expert = "w. s -< u. p -< w."
+    outcome = consult(saved(CLIENT, expert, "s", context="u."), expert, "p")
+    assert (outcome.status, outcome.unknown_facts, outcome.client.query("s").answer) == ("agreed", ["u"], "yes")
+
+
+def test_an_unknown_fact_does_not_turn_an_earlier_agreement_unasked():
+    expert = "u. w. s -< u. ~s -< u, x, p. a: p -< w. b: ~p -< x. a > b."
+    client = saved("x. ~s -< u, x, p. ~p -< x.", expert, "s")
+    (turn,) = consult(client, expert, "p").transcript["turned"]
+    assert turn == {"query": "s", "facts": ["x"], "without": "yes", "with": "no"}
+
+
 def test_another_experts_agreement_is_overturned():
     outcome = consult(saved(CLIENT, EXPERT, "s", expert_name="blog"), EXPERT, "p")
     assert (outcome.status, outcome.overturned, outcome.transcript["overturned"]) == ("agreed", ["s"], ["s"])

@@ -57,6 +57,11 @@ def test_a_mirror_drops_every_other_rule_for_those_predicates():
     assert "low: ~lend(P) -< income(P, I), I < 20." in saved
 
 
+def test_a_mirror_clears_away_what_earlier_sessions_patched():
+    patched = consult(FACTS + OUTDATED, query="lend(b)").client.to_text()
+    assert ("#prefer" in patched, consult(patched, learn="mirror").differences) == (True, [])
+
+
 def test_a_second_mirror_changes_nothing():
     saved = consult(FACTS + OUTDATED, learn="mirror").client.to_text()
     assert consult(saved, learn="mirror").client.to_text() == saved

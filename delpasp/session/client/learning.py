@@ -11,7 +11,7 @@ from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.secrets import Influences, Signature, predicates_of, spell_signature
 from delpasp.knowledge.whole_rules import learn_rules, remove_rule
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Exemption, Priority, write
+from delpasp.language.directives import Exemption, Prefer, Priority, write
 from delpasp.language.operators import AGGREGATES
 from delpasp.session.client.adoption import clear, clear_misfits
 from delpasp.session.client.draft import Draft
@@ -30,6 +30,7 @@ def adopt_rules(draft: Draft, book: Rulebook) -> None:
     program = learn_rules(program, rules, book.priorities, book.phrases, draft.note)
     exemptions = [one for one in book.exemptions if _comes_along(one, before, mirrors)]
     program = editing.add(program, [(one, None) for one in exemptions], draft.note)
+    program = editing.remove(program, _idle_preferences(before, program) if mirrors else ())
     gained, cut = program.changes_since(before)
     lifted = [one.clause for one in cut if isinstance(one, Exemption) and program.holds(one.clause)]
     excepted = [one.clause for one in exemptions if one.directive == "except" and before.holds(one.clause)]
@@ -56,6 +57,16 @@ def _without_own(program: Program, book: Rulebook) -> Program:
         if higher and lower and book.covers(higher) and book.covers(lower) and not book.order.is_above(higher, lower):
             own += [priority] * (not is_kept(settings, priority))
     return editing.remove(program, own)
+
+
+def _idle_preferences(before: Program, after: Program) -> Iterator[Prefer]:
+    """Those that name an instance of a rule which has gone."""
+    for preference in after.preferences:
+        rules = (*preference.first.rules, *preference.second.rules)
+        if any(before.holds(rule) and not after.holds(rule) for rule in rules) and not is_kept(
+            after.settings, preference
+        ):
+            yield preference
 
 
 def _comes_along(exemption: Exemption, client: Program, mirrors: bool) -> bool:

@@ -92,6 +92,14 @@ def mention_counted_facts(draft: Draft, clauses: Iterable[Clause]) -> None:
         _mention(draft, (Clause(goal) for goal in goals if is_ground(goal) and program.predicate(goal[0]).has(goal)))
 
 
+def mention_grounds_of_agreements(draft: Draft, literals: Iterable[Lit]) -> None:
+    """The facts of the arguments by which the client warranted some literals when the session began."""
+    for literal in literals if draft.state.topic.names_unknown else ():
+        dispute = Introspection(draft.state.original, literal).dispute
+        if root := next(dispute.undefeated_roots(literal), None):
+            _mention(draft, (one for one in dispute.support(root.argument) or () if not draft.is_private(one)))
+
+
 def mention_grounds_of_order(draft: Draft, view: Introspection, preference: Prefer) -> None:
     """Through a strict rule, a fact that neither argument rests on can decide which is the more specific."""
     if not (draft.state.topic.names_unknown and draft.program.outline.strict_rules):

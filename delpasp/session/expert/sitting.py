@@ -110,7 +110,14 @@ class Sitting:
 
     def are_open(self, literals: Iterable[Lit]) -> bool:
         """Whether all of their terms are known without any private clause."""
-        return not self.is_disclosed or all(term in self.open_terms for term in terms_in(literals))
+        if not self.is_disclosed:
+            return True
+        unwritten = (term for term in terms_in(literals) if term not in self.secrets.showable.terms)
+        return all(term in self._brought_terms or term in self.open_terms for term in unwritten)
+
+    @cached_property
+    def _brought_terms(self) -> Collection[Term]:
+        return terms_in([self.query, *(clause.head for clause in self.context)])
 
     @cached_property
     def open_terms(self) -> Collection[Term]:
