@@ -23,15 +23,7 @@ class Agreements:
         return sum(map(len, self._by_name.values()))
 
     def __iter__(self) -> Iterator[Agreed]:
-        return (agreed for name in self._by_name for agreed in self.of_predicate(name))
-
-    def names(self) -> Iterable[str]:
-        """The predicates that have any, without their signs."""
-        return self._by_name
-
-    def of_predicate(self, name: str) -> Iterator[Agreed]:
-        """Those on a literal with this name, of either sign."""
-        return (agreed for some in self._by_name.get(name.removeprefix("~"), {}).values() for agreed in some)
+        return (agreed for by_atom in self._by_name.values() for some in by_atom.values() for agreed in some)
 
     def about(self, literal: Lit) -> tuple[Agreed, ...]:
         """Those on the literal or on its complement."""

@@ -109,10 +109,6 @@ class Program:
             check_time()
             yield from self.predicate(name).rules()
 
-    def edited_predicates(self) -> Iterator[Predicate]:
-        """Those that may differ from the text, by a table or a change."""
-        return iter(self._edited.values())
-
     def table_blocks(self) -> Iterator[tuple[str, Block]]:
         """The facts of each table, and their signed name."""
         return ((name, block) for name in self._tabled for block in self._edited[name].blocks if block.table)
