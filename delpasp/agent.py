@@ -17,7 +17,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
-from delpasp.changes import check_change, check_slips, with_inputs_declared
+from delpasp.changes import check_change, check_secrets, check_slips, with_inputs_declared
 from delpasp.engine import bulk
 from delpasp.engine.answers import AnswerCache, Finding
 from delpasp.engine.dispute import Answer, Criteria, Criterion, Dispute
@@ -271,6 +271,7 @@ class Agent:
             block = block_of(name, table)
             facts = block.rows if block.size < _FEW_ROWS else None
             program = self.program.with_table(name, block)
+            check_secrets(program)
             if not are_like_earlier_rows(self.program, program, name, block):
                 check_slips(self.program, program)
             checked(program, None if facts is None else list(map(Clause, facts)))

@@ -40,15 +40,19 @@ def check_change(before: Program, after: Program, gained: Sequence[Statement], l
             elif isinstance(one, Exemption):
                 (more if one.directive == "allow" else fewer).append(one.clause)
     checked(after, added, removed)
-    if after.settings.has_secrets:
-        for error in misplaced_secrets(after):
-            raise error
+    check_secrets(after)
     if not (after.has_tables or after.settings.is_closed):
         return
     if any(_may_slip(after, one) for one in gained):
         check_slips(before, after.abridged(gained) if _are_ground(gained) else after)
     elif any(one.is_ground_fact and _may_slip(after, one) for one in removed):
         check_slips(before, with_inputs_declared(after, ()).abridged(()))
+
+
+def check_secrets(program: Program) -> None:
+    if program.settings.has_secrets:
+        for error in misplaced_secrets(program):
+            raise error
 
 
 def check_slips(before: Program, after: Program) -> None:

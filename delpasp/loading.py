@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.agent import Agent
@@ -12,6 +13,7 @@ from delpasp.engine.dispute import Criteria, Criterion
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, expect, printable
 from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare
 from delpasp.knowledge import editing
+from delpasp.knowledge.guards import misplaced_secrets
 from delpasp.knowledge.includes import Origin
 from delpasp.knowledge.program import Program
 from delpasp.language import directives
@@ -102,7 +104,7 @@ class LoadOptions(NamedTuple):
             program = reader.with_tables(program, self.facts)
             notices += reader.notices
             is_whole = is_whole and not reader.has_failed
-        for error in slips(program) if is_whole else ():
+        for error in chain(misplaced_secrets(program), slips(program)) if is_whole else ():
             report(error)
         if self.functions:
             program = program.with_files(filter(None, (getattr(one, "file", None) for one in self.functions.values())))

@@ -256,3 +256,14 @@ def test_a_table_that_programs_share_takes_the_columns_of_each(write):
     assert (
         "bo,yes,undecided" in command("diff", "all/a.delp", "all/b.delp", "adult(P)", "--facts", "age=new.csv").stdout
     )
+
+
+def test_a_secret_is_held_against_the_tables_too(write):
+    write(t_csv="who,pay\nann,98765\n")
+    for near_miss in (
+        lambda: delpasp.parse("#private pay/1.", facts={"pay": "t.csv"}),
+        lambda: delpasp.parse("#private pay/1.").add_table("pay", "t.csv"),
+    ):
+        with pytest.raises(delpasp.ProgramError, match="hides nothing; did you mean pay/2"):
+            near_miss()
+    assert delpasp.parse("#private pay/2. pay(bo).", facts={"pay": "t.csv"}).warnings == []

@@ -10,7 +10,6 @@ from delpasp.errors import DelpError, ProgramError
 from delpasp.grounding.aggregation import misfits
 from delpasp.grounding.consistency import clashes, clashes_after, contradiction, may_clash, strict_cone
 from delpasp.grounding.grounder import Grounder
-from delpasp.knowledge.guards import misplaced_secrets
 from delpasp.knowledge.includes import Includes, Origin
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
@@ -47,7 +46,7 @@ def assemble(
     text = includes.text(Origin(main) if isinstance(main, Source) else main, others)
     found: list[ProgramError] = []
     program = Program(text, functions, found, includes.broken_labels)
-    errors = [*includes.errors, *found, *(() if includes.errors else misplaced_secrets(program))]
+    errors = [*includes.errors, *found]
     if not errors:
         return program, []
     order = {file.source.name: number for number, file in enumerate(text.files)}
