@@ -13,6 +13,7 @@ from delpasp.errors import LimitError, ProgramError, TimeLimitError
 from delpasp.grounding.assembly import collector_paused, prepare
 from delpasp.http import wire
 from delpasp.http.decisions import Decider, read_request
+from delpasp.http.first_release import Interpreter, is_from_first_release, translated
 from delpasp.http.wire import Fault, Packet
 from delpasp.limits import time_limit
 from delpasp.session.expert import Expert, QuestionError, named_strategy
@@ -93,5 +94,9 @@ class Service:
             question = wire.QUESTION.validate_json(body, strict=True)
         except ValidationError as error:
             return wire.failure(Fault.MALFORMED, f"the request is not a question: {wire.flaw(error)}")
-        success = wire.Success(self._offer.knowledge, self._expert.reply(question), wire.REVISION)
-        return Packet(200, wire.SUCCESS.dump_json(success))
+        if is_from_first_release(body):
+            interpreter = Interpreter(question.topic.query)
+            reply = translated(self._expert.reply(translated(question, interpreter.heard)), interpreter.spoken)
+        else:
+            reply = self._expert.reply(question)
+        return Packet(200, wire.SUCCESS.dump_json(wire.Success(self._offer.knowledge, reply, wire.REVISION)))

@@ -1,7 +1,9 @@
 """A client of release 0.1.0 can hold its sessions with today's server.
 
-first_revision.jsonl has what such a client sent, and what a server of that release replied, less the version of the
+first_release.jsonl has what such a client sent, and what a server of that release replied, less the version of the
 knowledge. Never record it again. That client ignores fields that it does not know, so a reply may have more.
+
+In the cases named `today-`, the language has changed since. Their replies are ones with which that client agreed.
 """
 
 from pathlib import Path
@@ -18,7 +20,7 @@ def within(found, recorded):
     return found
 
 
-@pytest.mark.parametrize("case", cases("first_revision", Path(__file__).parent))
+@pytest.mark.parametrize("case", cases("first_release", Path(__file__).parent))
 def test_recorded_requests_get_the_recorded_replies(case):
     versions = set()
     with serving(case["expert"]) as server:
