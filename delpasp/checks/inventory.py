@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.errors import Place, printable
+from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Clause
@@ -33,6 +34,10 @@ SignedPredicate = tuple[str, int]
 
 def signed(literal: Lit) -> SignedPredicate:
     return literal[0], len(literal) - 1
+
+
+def is_short(predicate: Predicate) -> bool:
+    return sum(block.size for block in predicate.blocks) <= LISTED
 
 
 def is_variable(term: Term) -> bool:

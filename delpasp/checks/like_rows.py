@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from delpasp.checks.inventory import LISTED, Inventory
+from delpasp.checks.inventory import LISTED, Inventory, is_short
 from delpasp.checks.mismatches import FIGURES, sort_of
 from delpasp.knowledge.facts import Block
 from delpasp.knowledge.program import Program
@@ -42,6 +42,8 @@ def are_like_earlier_rows(before: Program, after: Program, name: str, block: Blo
     columns = ((one.is_open, *dict.fromkeys(_kind(term, named) for term in one.terms())) for one in table.columns)
     kind = (name, *columns)
     _PASSED[after] = _Passed(named, kinds if kind in kinds else kinds | {kind})
+    if is_short(after.predicate(name)) and any(one.table and one.table.is_file for _, one in after.table_blocks()):
+        return False  # Each value of a short list is compared with the files' cells.
     earlier = before.predicate(name).blocks
     return kind in kinds and not table.twins and not any(fact in one.rows for fact in block.rows for one in earlier)
 

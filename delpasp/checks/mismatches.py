@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, permutations
 
 from delpasp.checks.equal_rows import equal_rows
-from delpasp.checks.inventory import LISTED, Feed, Feeds, Inventory, Scope, is_variable, signed
+from delpasp.checks.inventory import LISTED, Feed, Feeds, Inventory, Scope, is_short, is_variable, signed
 from delpasp.errors import DataError, printable
 from delpasp.knowledge.program import Program
 from delpasp.language import dates
@@ -182,6 +182,11 @@ def _joins(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
             yield from (_lost_row(feed, columns, listed) for feed in feeds if feed.table.has_assumed_header)
             for term in listed:
                 yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
+            files = [feed for feed in columns if feed.table.is_file]
+            given = _listed_rows(inventory, uses) if files else []
+            yield from (_lost_row(feed, (), given) for feed in files if feed.table.has_assumed_header)
+            for term in given:
+                yield _other_type(term, dict.fromkeys([*files, None])) or _other_case(term, files)
     for name, left, right in scope.tests:
         if name in (EQUAL, UNEQUAL) and is_variable(left) and is_variable(right):
             columns = _columns(inventory.variable_feeds(scope, left) | inventory.variable_feeds(scope, right))
@@ -195,6 +200,17 @@ def _listed(inventory: Inventory, uses: Iterable[tuple[Lit, int]]) -> list[Term]
         if not any(inventory.feeds(literal, place)):
             facts = list(islice(inventory.stated(signed(literal)), LISTED + 1))
             terms += [fact[place] for fact in facts if len(facts) <= LISTED]
+    return list(filter(_is_constant, dict.fromkeys(terms)))
+
+
+def _listed_rows(inventory: Inventory, uses: Iterable[tuple[Lit, int]]) -> list[Term]:
+    """The same for short lists of rows from Python, which become facts of the program once it is saved."""
+    terms = []
+    for literal, place in uses:
+        feeds = [feed for feed in inventory.feeds(literal, place) if feed]
+        predicate = inventory.program.predicate(literal[0])
+        if feeds and not any(feed.table.is_file for feed in feeds) and is_short(predicate):
+            terms += [fact[place] for fact in predicate.stored_facts() if len(fact) == len(literal)]
     return list(filter(_is_constant, dict.fromkeys(terms)))
 
 

@@ -169,3 +169,13 @@ def test_a_query_that_spells_a_key_in_the_other_type():
     for query in [("~ok", 1044), ("big", "5")]:
         with pytest.raises(delpasp.DataError, match=r"in the query .* can never match"):
             refuse_mistyped(program, [query])
+
+
+def test_a_short_list_of_rows_is_checked_against_the_files(write):
+    facts = write("ok(P) -< lives(P, L), not embargo(L).", {"lives": "n,land|ann,Freedonia"})
+    agent = delpasp.load("p.delp", facts=facts)
+    agent.add_facts("embargo", ["borduria"])
+    with pytest.raises(delpasp.DataError, match="`Freedonia`"):
+        agent.add_facts("embargo", ["freedonia"])
+    agent.add_facts("embargo", ["Freedonia"])
+    assert agent.query("ok(ann)").answer == "undecided"
