@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from typing import Any
 from delpasp.agent import Agent
 from delpasp.engine.dispute import Answer
 from delpasp.errors import ProgramError, expect
-from delpasp.knowledge.program import Program, signature
+from delpasp.knowledge.program import Placed, Program, signature
 from delpasp.knowledge.secrets import Signature
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import CriterionDirective, Guard, Priority, Statement, write
@@ -279,7 +279,7 @@ def _statements(program: Program) -> Iterator[Statement]:
 def _clauses(context: str | Source | Agent) -> Clauses:
     expect(context, str | Source | Agent, "facts and rules as text, or an agent, for context=")
     if isinstance(context, Agent):
-        statements = [(statement, None) for statement in _statements(context.program)]
+        statements: Sequence[Placed] = [(statement, None) for statement in _statements(context.program)]
     else:
         statements = read_statements(context if isinstance(context, Source) else Source(context, "<context>"))
     clauses = []

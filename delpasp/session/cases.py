@@ -100,8 +100,8 @@ class Cases:
 
     def _poll(self, draft: Draft, literals: Sequence[Lit]) -> str:
         """t14: the expert says what it warrants, of the instances that either side can name."""
-        topic, claims = draft.state.topic, {}
-        client = self.client
+        topic, client = draft.state.topic, self.client
+        claims: dict[Lit, Lit] = {}
         if client.program.settings.has_secrets:  # Naming an instance could give away a private fact.
             client = client.with_program(secrets_of(client.program).showable)
         named = dict.fromkeys(literal for literal in literals if is_ground(literal))

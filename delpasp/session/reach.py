@@ -10,7 +10,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakSet
 
 from delpasp.engine.dispute import Dispute
 from delpasp.grounding.conditions import is_ready
@@ -60,6 +60,10 @@ class _Index:
         """Those of the version that was indexed last."""
         self.add(rule for name in program.text.names_with_rules() for rule in program.text.predicate(name).rules())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickled program goes without it."""
+        return bool, ()
+
     def add(self, rules: Iterable[Clause]) -> None:
         for rule in rules:
             check_time()
@@ -71,14 +75,14 @@ class _Index:
                 self.by_signature.setdefault(signature(condition), {})[rule] = None
 
 
-_INDEXES: WeakKeyDictionary[object, _Index] = WeakKeyDictionary()
 _INDEXING = threading.RLock()
 
 
 def _indexed(program: Program, find: Callable[[_Index], Iterable[Clause]], most: int | None = None) -> list[Clause]:
     """The rules that a lookup finds and that the program has."""
     with _INDEXING:
-        index = _INDEXES.get(program.text) or _INDEXES.setdefault(program.text, _Index(program))
+        # It is kept on the text that the versions share. A weak table would never let go, as the edits refer to that.
+        index = vars(program.text)["rule_index"] = vars(program.text).get("rule_index") or _Index(program)
         if program not in index.versions:
             index.add(one for one in program.edits.since(index.edits)[0] if isinstance(one, Clause))
             index.edits = program.edits

@@ -53,13 +53,13 @@ class Step:
 
 def lasting_change(steps: Iterable[Step]) -> Change:
     """What all of the steps come to, less what was thrown away by a new start, taken back, or never agreed on."""
-    kept: list[Change] = []
+    kept: list[list[list[Any]]] = []
     case: list[Change] = []
     for step in steps:
         case.append(step.change)
         if step.state.status is Status.AGREED:
             undone = {*step.change.restored, *step.change.needless}
-            kept += [Change(*(tuple(one for one in items if one not in undone) for items in change)) for change in case]
+            kept += [[[one for one in items if one not in undone] for items in change] for change in case]
         if step.state.status or step.rule == "t11":
             case = []
     return Change(*(tuple(dict.fromkeys(chain.from_iterable(parts))) for parts in zip(*kept, strict=True)))

@@ -1,3 +1,7 @@
+import gc
+import pickle
+import weakref
+
 import pytest
 
 import delpasp
@@ -73,6 +77,19 @@ def test_learned_rules_can_overturn_too():
     client = 'f(a). f(b). g(b). p(b) -< f(b). #agreed p(b) by "blog".'
     expert = "f(a). p(X) -< f(X). ~p(X) -< f(X), g(X)."
     assert consult(client, expert, "p(a)", learn="rules").overturned == ["p(b)"]
+
+
+def test_an_outcome_can_be_pickled_and_its_agents_are_freed():
+    client = delpasp.parse(CLIENT + "".join(f'o({n}). #agreed o({n}) by "expert".\n' for n in range(20)))
+    expert = delpasp.parse(EXPERT + " #private hush/0. hush.")
+    outcome = delpasp.consult(client, expert, "p", learn="rules")
+    copy = pickle.loads(pickle.dumps(outcome))
+    assert (copy.transcript, delpasp.consult(copy.client, expert, "s").answer) == (outcome.transcript, "yes")
+    texts = [weakref.ref(agent.program.text) for agent in (client, expert)]
+    del client, expert, outcome
+    for _ in range(3):
+        gc.collect()
+    assert [text() for text in texts] == [None, None]
 
 
 def test_an_experts_name(tmp_path):

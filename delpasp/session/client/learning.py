@@ -11,7 +11,7 @@ from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.secrets import Influences, Signature, predicates_of, spell_signature
 from delpasp.knowledge.whole_rules import learn_rules, remove_rule
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Exemption, Prefer, Priority, write
+from delpasp.language.directives import Exemption, Prefer, Priority, Statement, write
 from delpasp.language.operators import AGGREGATES
 from delpasp.session.client.adoption import clear, clear_misfits
 from delpasp.session.client.draft import Draft
@@ -104,7 +104,7 @@ def differences(client: Agent, query: Signature, book: Rulebook) -> Iterator[str
     rules = _rules_for(program, predicates)
     exemptions = [one for _, some in predicates_of(program, predicates) for one in some.exemptions]
     exemptions = [one for one in dict.fromkeys(exemptions) if signature(one.clause.head) in predicates]
-    own = [
+    own: list[Statement] = [
         *(rule for rule in rules if not book.covers(rule) and program.holds(rule)),
         *(Priority(*pair) for pair in priorities_among(program.settings, rules) if not book.order.is_above(*pair)),
         *(one for one in program.preferences if signature(one.first.claim) in predicates),

@@ -11,7 +11,7 @@ from delpasp.knowledge.outline import literals_read
 from delpasp.knowledge.program import signature
 from delpasp.knowledge.secrets import Signature, predicates_of, spell_signature
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Exemption, write
+from delpasp.language.directives import Exemption, Statement, write
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, Var, complement
 from delpasp.session.contents import read_claim
@@ -45,7 +45,7 @@ def rules(sitting: Sitting) -> Rules:
     positions = {rule: n for n, rule in enumerate(sent)}
     exemptions = [one for _, some in stored for one in some.exemptions if signature(one.clause.head) in predicates]
     phrases = (one for name, _ in stored for one in program.phrases(name) if signature(one.literal) in predicates)
-    directives = [*(one for one in exemptions if is_rule(one.clause)), *phrases]
+    directives: list[Statement] = [*(one for one in exemptions if is_rule(one.clause)), *phrases]
     return Rules(
         tuple(map(spell_signature, predicates)),
         tuple(write(_labelled(rule, program.settings.labels_of(rule))) for rule in sent),
