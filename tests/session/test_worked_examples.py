@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -77,16 +78,8 @@ def test_outcomes(client, extra, query, context, status, answer):
 
 
 def test_worst_case_has_a_budget():
-    rules = " ".join(
-        f"{sign}p{n} -< f{k}, not p{(n + k) % 6}." for n in range(6) for k in range(1, 5) for sign in ("", "~")
-    )
-    outcome = consult(
-        "",
-        f"f1. f2. f3. f4. {rules} goal -< f1, not ~goal. ~goal -< p0, not ok. ok -< f2.",
-        "goal",
-        strategy="worst-case",
-    )
-    assert outcome.status == "agreed"
+    expert = Path(__file__).with_name("worst_case_expert.delp").read_text()
+    assert consult("", expert, "p(b)", strategy="worst-case").status == "agreed"
 
 
 def test_the_final_state_is_the_papers():
