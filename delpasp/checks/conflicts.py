@@ -10,25 +10,22 @@ a and b can conflict, and nothing ranks them, so b can save c from a; add `a > b
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import combinations, count, islice, permutations, product
 
+from delpasp.checks.dead_rules import exclusive_bounds
 from delpasp.checks.inventory import Inventory
 from delpasp.engine.bulk.rule_sets import Name, Rule, RuleSet, may_coincide, name_of, opposite_of
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.errors import Notice, printable
-from delpasp.language import builtins
 from delpasp.language.directives import Priority
 from delpasp.language.operators import BUILT_INS, COMPUTED
 from delpasp.language.source import place_of
 from delpasp.language.terms import (
     Binding,
     Lit,
-    Term,
     Var,
     complement,
     denies,
-    is_ground,
     match,
     substitute,
     unify,
@@ -193,7 +190,7 @@ class _Rivalry:
                     needed, assumed, compared = (list(substitute(tuple(x), equal)) for x in (needed, assumed, compared))
         if any(denies(one, assumption) for one, assumption in product(needed, assumed)):
             return False
-        return _are_satisfiable([one for one in needed if one[0] in BUILT_INS])
+        return not exclusive_bounds([one for one in needed if one[0] in BUILT_INS])
 
     def _opposed(self) -> set[tuple[Rule, Rule]]:
         """The pairs of rules that can be parts of two arguments which are compared."""
@@ -242,28 +239,3 @@ class _Rivalry:
 
 def _both_signs(rule: Rule) -> tuple[Name, Name]:
     return name_of(rule.head), opposite_of(name_of(rule.head))
-
-
-def _are_satisfiable(tests: Sequence[Lit]) -> bool:
-    """False if the bounds on some expression, such as `S < 550` and `S >= 700`, leave it no value."""
-    bounds: dict[Term, list[Lit]] = {}
-    for test in tests:
-        if BUILT_INS[test[0]].order and is_ground(test[1]) != is_ground(test[2]):
-            bounds.setdefault(test[2] if is_ground(test[1]) else test[1], []).append(test)
-    for expression, some in bounds.items():
-        for first, second in combinations(some, 2):
-            with suppress(builtins.Undefined):
-                if _exclude_each_other(expression, first, second):
-                    return False
-    return True
-
-
-def _exclude_each_other(expression: Term, first: Lit, second: Lit) -> bool:
-    def side(test: Lit) -> tuple[bool, bool, Term]:
-        """Whether it is a lower bound, whether the bound itself passes, and the bound."""
-        order, is_left = BUILT_INS[test[0]].order, test[1] == expression
-        assert order
-        return order(1, 0) == is_left, order(0, 0), test[2] if is_left else test[1]
-
-    (is_mixed, has_high, high), (is_low, has_low, low) = sorted((side(first), side(second)), key=lambda one: one[0])
-    return is_low and not is_mixed and not builtins.holds(("=<" if has_low and has_high else "<", low, high))
