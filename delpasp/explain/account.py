@@ -11,7 +11,7 @@ from delpasp.engine.dispute import Answer, Criteria, Dispute, Node
 from delpasp.explain.crux import Crux, find_crux
 from delpasp.explain.excerpts import EFFORT, Bounds, excerpt, room_for
 from delpasp.explain.gaps import Lack, what_lacks
-from delpasp.explain.names import Names
+from delpasp.explain.names import ArgumentNames
 from delpasp.explain.probes import Probe
 from delpasp.explain.reasons import Reason, reason_in
 from delpasp.explain.rulings import Challenge, Referee, Ruling
@@ -29,7 +29,7 @@ PROOF_LIMIT, FULL_LIMIT = 100, 400
 """About how many nodes are shown, unless the user sets a limit."""
 
 
-class Position(NamedTuple):
+class ShownSide(NamedTuple):
     """The case for the query, or for its complement."""
 
     claim: Literal
@@ -50,10 +50,10 @@ class Account:
     reason: Reason
     deciding: Argument | None
     """The root of the tree that the reason is about."""
-    sides: list[Position] = field(default_factory=list)
+    sides: list[ShownSide] = field(default_factory=list)
     """The warranted side comes first, and its first tree is the one that warrants it. A last one may be for a literal
     whose want of an argument is the reason."""
-    names: Names = field(default_factory=Names)
+    names: ArgumentNames = field(default_factory=ArgumentNames)
     steps: dict[Argument, list[Clause]] = field(default_factory=dict)
     """Each argument's rules and facts, from its claim to its evidence."""
     rulings: dict[Challenge, Ruling] = field(default_factory=dict)
@@ -98,7 +98,7 @@ def _gaps(limit: int) -> int:
     return max(2, limit // 8)
 
 
-def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[Position]:
+def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[ShownSide]:
     claim = complement(account.literal) if account.answer is Answer.NO else account.literal
     most = max(2, account.limit // 20)
     roots: dict[Lit, list[Node]] = {}
@@ -118,10 +118,10 @@ def _sides(account: Account, dispute: Dispute, crux: Crux | None) -> Iterator[Po
             if (room > 0 or not trees) and (account.answer is Answer.UNDECIDED or root.settle(EFFORT)):
                 trees.append(excerpt(root, bounds._replace(nodes=share), full=account.full, lines=lines))
                 room -= sum(map(_size, trees[-1].nodes.values()))
-        yield Position(Literal(one), trees, len(some) > len(trees), None if some else _lack(account, one))
+        yield ShownSide(Literal(one), trees, len(some) > len(trees), None if some else _lack(account, one))
     followed = account.reason.lack
     if followed and followed.trail[0].literal not in roots:
-        yield Position(followed.trail[0].literal, [], False, followed)
+        yield ShownSide(followed.trail[0].literal, [], False, followed)
 
 
 def _lack(account: Account, claim: Lit) -> Lack:
@@ -136,7 +136,7 @@ def _size(node: dict[str, Any]) -> int:
     return sum(map(room_for, [node["argument"], *(one.argument for one in node["rejected"])]))
 
 
-def _challenges(tree: networkx.DiGraph[int], names: Names) -> Iterator[Challenge]:
+def _challenges(tree: networkx.DiGraph[int], names: ArgumentNames) -> Iterator[Challenge]:
     """Every attack that is shown. This names the arguments, those of the tree itself first."""
     arguments = {number: node["argument"] for number, node in tree.nodes.items()}
     names.include(arguments.values())

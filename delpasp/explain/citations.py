@@ -94,10 +94,12 @@ def cite(program: Program, clause: Clause) -> Citation:
 
 def rule_name(program: Program, clause: Clause) -> str:
     """A clause by its label, or else its file and line. All the rows of a table have the table's name."""
-    citation = cite(program, clause)
-    if citation.place and citation.is_row:
-        return printable(citation.place.file)
-    return citation.label or citation.where or str(next(iter(program.sources(clause)), clause))
+    if clause.label:
+        return clause.label
+    place = (program.place(clause) or place_of(clause.span)) if _has_places.get() else None
+    if place is None:
+        return str(next(iter(program.sources(clause)), clause))
+    return f"{printable(place.file)}:{place.line}" if place.column else printable(place.file)
 
 
 def cite_directive(directive: object, span: Span | None, expert: str | None = None) -> Citation:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from delpasp.language.clauses import Argument
 
 
-class Names(dict[Argument, str]):
+class ArgumentNames(dict[Argument, str]):
     """A1, A2 and so on, in the order in which arguments are first asked for."""
 
     def __missing__(self, argument: Argument) -> str:

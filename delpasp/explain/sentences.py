@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from delpasp.engine.dispute import ROOT, Answer, Condition, Rejected
-from delpasp.explain.account import Account, Position
+from delpasp.explain.account import Account, ShownSide
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack, Miss
-from delpasp.explain.names import Names
+from delpasp.explain.names import ArgumentNames
 from delpasp.explain.rulings import Challenge
 from delpasp.explain.wording import counted, listed
 from delpasp.language.clauses import Argument
@@ -74,7 +74,7 @@ def passages(account: Account) -> Iterator[Passage]:
             yield Passage(list(_story(account, tree, told)), tree)
 
 
-def _tally(account: Account, side: Position) -> str:
+def _tally(account: Account, side: ShownSide) -> str:
     number = len(side.trees)
     is_warranted = side is account.sides[0] and account.answer is not Answer.UNDECIDED
     if side.has_more:
@@ -150,7 +150,7 @@ def _rejected(
     yield from _ruling(account, attack, indent + 1, told)
 
 
-def why_excluded(rejected: Rejected, names: Names) -> str:
+def why_excluded(rejected: Rejected, names: ArgumentNames) -> str:
     earlier = listed(names[argument] for argument in rejected.earlier)
     if rejected.condition is Condition.BLOCKING:
         return "a blocking defeater cannot answer a blocking one"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.engine.dispute import ROOT
 from delpasp.explain.excerpts import Bounds
-from delpasp.explain.names import Names
+from delpasp.explain.names import ArgumentNames
 from delpasp.explain.sentences import why_excluded
 from delpasp.explain.wording import counted
 from delpasp.language.clauses import Argument
@@ -39,7 +39,7 @@ class Card(NamedTuple):
 
 
 def cards(
-    graph: networkx.DiGraph[int], names: Names, limit: int | None = None, highlight: Collection[int] = ()
+    graph: networkx.DiGraph[int], names: ArgumentNames, limit: int | None = None, highlight: Collection[int] = ()
 ) -> list[Card]:
     """The cards in depth-first order. A tree of more than `limit` nodes is cut, but keeps what is highlighted."""
     kept = graph if limit is None or len(graph) <= limit else _abridged(graph, Bounds.of(limit), highlight)

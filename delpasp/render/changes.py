@@ -15,7 +15,7 @@ from delpasp.language.clauses import Argument
 from delpasp.render.cards import Card, cards
 from delpasp.render.tree import Tree
 
-Line = tuple[Argument, ...]
+ShownLine = tuple[Argument, ...]
 
 LEVELS = 16
 """A line of up to so many arguments is drawn whole."""
@@ -38,7 +38,7 @@ class Version(NamedTuple):
     tree: Tree
     dispute: Dispute
 
-    def standing(self, line: Line) -> Standing | str:
+    def standing(self, line: ShownLine) -> Standing | str:
         """A line's standing in the whole tree, or else why it is no line."""
         if node := self.dispute.follow(line):
             return Standing(node.mark, node.kind if node.parent else "")
@@ -52,7 +52,7 @@ class Difference(NamedTuple):
     sentences: list[str]
 
 
-def difference(now: Version, before: Version | None, focus: Line, drawn: Container[str]) -> Difference:
+def difference(now: Version, before: Version | None, focus: ShownLine, drawn: Container[str]) -> Difference:
     """Nodes that are new, gone, or have another mark or kind. A long line is drawn around the end of `focus`.
 
     `drawn` has the names of the arguments in earlier pictures. One of those is not new, though its place may be.
@@ -87,7 +87,7 @@ def difference(now: Version, before: Version | None, focus: Line, drawn: Contain
     return Difference(rows, sentences)
 
 
-def _earlier(before: Version | None, line: Line) -> Standing | None:
+def _earlier(before: Version | None, line: ShownLine) -> Standing | None:
     if before is None:
         return None
     graph, node = before.tree.graph, before.tree.node_of(line)
@@ -108,7 +108,7 @@ def _compared(card: Card, earlier: Standing) -> tuple[Card, list[str]]:
     return card, found
 
 
-def _line(tree: Tree, node: int) -> Line:
+def _line(tree: Tree, node: int) -> ShownLine:
     nodes = [node]
     while nodes[-1] != ROOT:
         nodes += tree.graph.predecessors(nodes[-1])
@@ -146,7 +146,7 @@ def _sort(tree: Tree) -> None:
     graph.add_edges_from(edges)
 
 
-def _shortened(rows: Sequence[Card], tree: Tree, focus: Line) -> list[Card]:
+def _shortened(rows: Sequence[Card], tree: Tree, focus: ShownLine) -> list[Card]:
     """The root, a note in place of the middle of a long line, and everything from there down."""
     top = tree.node_of(focus[: 1 - _LAST]) if len(focus) > LEVELS else None
     if top is None:

@@ -10,7 +10,7 @@ from delpasp.explain.account import Account
 from delpasp.explain.citations import Citation, cite
 from delpasp.explain.gaps import Gap, Lack
 from delpasp.explain.grounds import Mentions
-from delpasp.explain.names import Names
+from delpasp.explain.names import ArgumentNames
 from delpasp.explain.rulings import Challenge, Ruling
 from delpasp.explain.sentences import cut_notice, passages
 from delpasp.knowledge.program import Program
@@ -19,10 +19,10 @@ from delpasp.language.clauses import Argument
 if TYPE_CHECKING:
     import networkx
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-def account_record(account: Account) -> Record:
+def account_record(account: Account) -> JsonObject:
     program, names = account.program, account.names
     return {
         "query": str(account.literal),
@@ -49,12 +49,12 @@ def account_record(account: Account) -> Record:
     }
 
 
-def argument_record(argument: Argument) -> Record:
+def argument_record(argument: Argument) -> JsonObject:
     return {"claim": str(argument.claim), "rules": list(map(str, argument.rules))}
 
 
-def tree_record(graph: networkx.DiGraph[int], names: Names, rulings: Mapping[Challenge, Ruling]) -> Record:
-    def attack(attacker: Argument, target: Argument, point: Argument | None, kind: str | None) -> Record:
+def tree_record(graph: networkx.DiGraph[int], names: ArgumentNames, rulings: Mapping[Challenge, Ruling]) -> JsonObject:
+    def attack(attacker: Argument, target: Argument, point: Argument | None, kind: str | None) -> JsonObject:
         record = {"kind": kind, "point": point and argument_record(point)}
         ruling = rulings.get(Challenge(attacker, target, point))
         return record | {"reason": _ruling(ruling)} if ruling else record
@@ -82,14 +82,14 @@ def tree_record(graph: networkx.DiGraph[int], names: Names, rulings: Mapping[Cha
     return {"mark": graph.nodes[ROOT]["mark"], "nodes": nodes}
 
 
-def _ruling(ruling: Ruling) -> Record:
-    record: Record = {"by": ruling.by, "text": ruling.text, "citations": list(map(_citation, ruling.citations))}
+def _ruling(ruling: Ruling) -> JsonObject:
+    record: JsonObject = {"by": ruling.by, "text": ruling.text, "citations": list(map(_citation, ruling.citations))}
     if ruling.evidence:
         record["evidence"] = {"preferred": list(ruling.evidence[0]), "other": list(ruling.evidence[1])}
     return record | {"conflict": _ruling(ruling.conflict)} if ruling.conflict else record
 
 
-def _mentions(mentions: Mentions) -> Record:
+def _mentions(mentions: Mentions) -> JsonObject:
     return {
         "facts": [_citation(fact) | {"words": words} for fact, words in mentions.facts.items()],
         "rules": list(map(_citation, mentions.rules)),
@@ -98,8 +98,8 @@ def _mentions(mentions: Mentions) -> Record:
     }
 
 
-def _citation(citation: Citation) -> Record:
-    record: Record = {"text": citation.text, "kind": citation.kind}
+def _citation(citation: Citation) -> JsonObject:
+    record: JsonObject = {"text": citation.text, "kind": citation.kind}
     optional = {"label": citation.label, "citation": citation.comment, "learned_from": citation.expert}
     record |= {key: value for key, value in optional.items() if value}
     if place := citation.place:
@@ -107,11 +107,11 @@ def _citation(citation: Citation) -> Record:
     return record
 
 
-def _lack(program: Program, lack: Lack) -> Record:
+def _lack(program: Program, lack: Lack) -> JsonObject:
     return {"gaps": [_gap(program, gap) for gap in lack.gaps], "missing": list(map(str, lack.missing))}
 
 
-def _gap(program: Program, gap: Gap) -> Record:
+def _gap(program: Program, gap: Gap) -> JsonObject:
     closest = [
         {
             "rule": _citation(cite(program, miss.rule)),

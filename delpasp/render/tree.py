@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from delpasp.engine.dispute import ROOT
-from delpasp.explain.names import Names
+from delpasp.explain.names import ArgumentNames
 from delpasp.language.clauses import Argument
 from delpasp.render.cards import Card, cards, legend
 from delpasp.render.dot import to_dot
@@ -26,11 +26,11 @@ SHOWN = 200
 class Tree:
     """A marked graph from `Dispute.full_tree` or `excerpt`. Trees that share `names` call each argument alike."""
 
-    def __init__(self, graph: networkx.DiGraph[int], names: Names | None = None) -> None:
+    def __init__(self, graph: networkx.DiGraph[int], names: ArgumentNames | None = None) -> None:
         self.graph = graph
         self.mark: str = graph.nodes[ROOT]["mark"]
         self.argument: Argument = graph.nodes[ROOT]["argument"]
-        self.names = Names() if names is None else names
+        self.names = ArgumentNames() if names is None else names
 
     def node_of(self, line: Iterable[Argument]) -> int | None:
         """The node at which a line from the root ends, if the tree has it."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from delpasp.engine.dispute import Dispute
 from delpasp.explain.excerpts import Bounds, excerpt
-from delpasp.explain.names import Names
+from delpasp.explain.names import ArgumentNames
 from delpasp.explain.wording import counted
 from delpasp.language.reader import read_query
-from delpasp.render.changes import Difference, Line, Version, difference
+from delpasp.render.changes import Difference, ShownLine, Version, difference
 from delpasp.render.pages import Panel, Slide, embedded, session_page
 from delpasp.render.tree import Tree
 from delpasp.session import dialogue
@@ -37,13 +37,13 @@ def page(start: State, steps: Sequence[Step], transcript: Record) -> str:
 
 def _trees(steps: Sequence[Step]) -> Iterator[Difference | None]:
     """The client's tree after each step. It also has the lines of the steps on either side, to lead the eye."""
-    names, before, focus = Names(), None, Line()
+    names, before, focus = ArgumentNames(), None, ShownLine()
     drawn: set[str] = set()
     for number, step in enumerate(steps):
         state = step.state
         root = state.justification
         if before and before.tree.argument != root:
-            before, focus = None, Line()
+            before, focus = None, ShownLine()
         if root is None:
             yield None
             continue
@@ -59,7 +59,7 @@ def _trees(steps: Sequence[Step]) -> Iterator[Difference | None]:
         yield changed
 
 
-def _lines(step: Step) -> list[Line]:
+def _lines(step: Step) -> list[ShownLine]:
     """The lines that a step is about."""
     if step.rule in ("t1", "t6", "t13") and step.state.status is None:
         return list(step.state.lines[-1:])
