@@ -57,6 +57,10 @@ def explain(
     with bounded(timeout):
         agent = Loader(**options).agent(program)
         check_output(output or "-", agent.program.files)
+        if agent.program.has_tables:
+            from delpasp.checks.mismatches import refuse_mistyped
+
+            refuse_mistyped(agent.program, [query])
         why = explanation.explain(agent.program, agent.criteria, query, full=full, limit=limit)
         if output not in (None, "-"):
             why.save(output, format)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -68,6 +69,11 @@ class Citation(NamedTuple):
     @property
     def source(self) -> str:
         return ", ".join(filter(None, [self.where, self.origin]))
+
+    @property
+    def short_source(self) -> str:
+        """The same without the file's folder."""
+        return self._replace(place=self.place and self.place._replace(file=os.path.basename(self.place.file))).source
 
     def after(self, words: str) -> str:
         """Some words, and then the place in brackets."""

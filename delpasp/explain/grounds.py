@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -175,7 +174,7 @@ class Teller:
         """The words, with the row or the expert that they come from, unless that was the last one to be named."""
         self._said.add(literal)
         citation = self._cite(literal)
-        source = citation and (os.path.basename(citation.where) if citation.is_row else citation.origin)
+        source = citation and (citation.short_source if citation.is_row else citation.origin)
         if not source or source == self._source:
             return words
         self._source = source

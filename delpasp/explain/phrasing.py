@@ -23,7 +23,7 @@ from delpasp.language.terms import LIST, Lit, Local, Term, Var, atom, is_ground,
 
 _IN_TIME = {"below": "before", "above": "after", "at most": "no later than", "at least": "no earlier than"}
 _NO_NOUN = re.compile(r"(is|has|in|on|at|can|was|[a-z]{3,}ed)_.*|.*(ed|wn|orn|ing|_(by|to|of|in|on|at|for)|[^su]s)")
-"""ArgumentNames such as `filed`, `owes` and `born_in`, with which "the ... of ann" would be poor English."""
+"""Names such as `filed`, `owes` and `born_in`, with which "the ... of ann" would be poor English."""
 
 
 class Phrasing:

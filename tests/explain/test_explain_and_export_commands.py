@@ -67,6 +67,13 @@ def test_no_input_is_overwritten(command, name, tmp_path):
     assert (tmp_path / name).read_text() == files[name]
 
 
+def test_a_number_typed_for_an_id_that_is_text_is_refused(tmp_path):
+    (tmp_path / "u.csv").write_text("id\n0012\n1044\n")
+    (tmp_path / "p.delp").write_text('#table u from "u.csv". p(X) -< u(X).')
+    result = run("explain", tmp_path / "p.delp", "p(1044)")
+    assert result.exit_code == 1 and '"1044"' in result.stderr
+
+
 def test_the_criterion_applies():
     assert json.loads(run(*TINA, "--json", "--criterion", "none").stdout)["answer"] == "undecided"
     graphs = [run("export", "example:birds", "-f", "apx", *more).stdout for more in ((), ("--criterion", "none"))]
