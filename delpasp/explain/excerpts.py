@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 EFFORT = 300
 """The engine may judge so many nodes, about 0.1 s of work, to mark one that no proof needs. Else it is left out."""
-_SETBACKS = 3
-"""After so many nodes have been too hard to mark, the others of that tree are likely to be, and none is tried."""
+_PROOF_EFFORT = 10
+"""For a node of the proof it may judge so many for each node that is asked for, so a higher limit gets further."""
 
 
 class Bounds(NamedTuple):
@@ -71,6 +71,8 @@ class _Growth:
         self._children: dict[Node, list[Node]] = {}
         self._surveys: dict[Node, Survey] = {}
         self._undefeated: set[Node] = set()
+        self._setbacks = 0
+        """How many nodes were too hard. Others then are likely to be, so each setback quarters the effort."""
         self._room = bounds.nodes
         self._show(root)
 
@@ -89,12 +91,19 @@ class _Growth:
             self._undefeated.add(node)
 
     def _denier(self, node: Node) -> Node | None:
+        return None if node in self._undefeated else self._only_reply(node) or node.denier()
+
+    def _only_reply(self, node: Node) -> Node | None:
         """A child of a node marked U is marked D, so its only child needs no search. That saves much on a long line."""
-        if node in self._undefeated:
-            return None
-        if node.parent in self._undefeated and (survey := node.survey(1, samples=1)).has_every_child:
-            return survey.children[0]
-        return node.denier()
+        survey = node.survey(1, samples=1) if node.parent in self._undefeated else None
+        return survey.children[0] if survey and survey.has_every_child else None
+
+    def _try(self, node: Node, effort: int) -> None:
+        """Show a node, unless its mark is too hard to account for."""
+        if node in self._children or self._only_reply(node) or node.settle(effort >> 2 * self._setbacks):
+            self._show(node)
+        else:
+            self._setbacks += 1
 
     def follow(self, line: Sequence[Argument]) -> None:
         node = self._root
@@ -112,20 +121,16 @@ class _Growth:
             pending += self._children[node]
 
     def prove(self) -> None:
+        """The search may have ruled out many objections at once, and to answer one of them can be far harder."""
         for node in self._breadth_first():
-            if node in self._undefeated:
-                for child in self._candidates(node):
-                    self._show(child)
+            for child in self._candidates(node) if node in self._undefeated else ():
+                self._try(child, max(EFFORT, _PROOF_EFFORT * self._bounds.nodes))
 
     def widen(self) -> None:
         """Add the nodes that no proof needs. Their marks can take far longer to find than the answer did."""
-        setbacks = 0
         for node in self._breadth_first():
             for child in self._candidates(node) if node not in self._surveys else ():
-                if child.settle(EFFORT if setbacks < _SETBACKS else 0):
-                    self._show(child)
-                else:
-                    setbacks += 1
+                self._try(child, EFFORT)
 
     def _candidates(self, node: Node) -> Iterator[Node]:
         """A node's children, for as long as there is room for one more."""

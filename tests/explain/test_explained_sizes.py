@@ -72,3 +72,11 @@ def test_of_countless_defeaters_a_few_are_shown():
 def test_an_argument_without_defeaters_is_preferred_as_the_proof():
     why = agent_for(["u", "v", "w", "p -< u", "~p -< u, v", "p -< u, v, q", "q -< w", "q -< u"]).query("p").explain()
     assert len(why.trees[0].graph) == 1
+
+
+def test_a_branch_that_is_too_hard_to_mark_is_cut_and_does_not_hold_up_the_rest():
+    easy = ["u", "p -< not q, not a0", "q -< u"]
+    line = [f"a{i} -< u, not a{i + 1}" for i in range(900)]
+    why = agent_for([*easy, *line]).query("p").explain(full=True)
+    assert [str(argument.claim) for _, argument in why.trees[0].graph.nodes(data="argument")] == ["p", "q"]
+    assert why.is_cut and "further defeaters not shown" in str(why)
