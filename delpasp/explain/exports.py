@@ -69,14 +69,12 @@ def export(
     if format not in FORMATS:
         raise ProgramError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     query = None if literal is None else read_query(literal)
+    if query and not program.mentions(query):
+        name, arity = signature(query)
+        raise ProgramError(f"{name}/{arity} appears nowhere in the program or its tables; correct the literal")
     with collector_paused():
-        if query is None:
-            atoms = list(AnswerCache(program, criteria).atoms())
-        elif program.mentions(query):
-            atoms = [query] if is_ground(query) else AnswerCache(program, criteria).instances(query)
-        else:
-            name, arity = signature(query)
-            raise ProgramError(f"{name}/{arity} appears nowhere in the program or its tables; correct the literal")
+        cache, patterns = AnswerCache(program, criteria), [query] if query else program.patterns()
+        atoms = [one for pattern in patterns for one in ([pattern] if is_ground(pattern) else cache.instances(pattern))]
         dispute = Dispute(program, criteria, query[1:] if query else ())
         claims = [claim for one in atoms for claim in (one, complement(one))]
         return dispute.to_asp(claims) if format == "asp" else _GRAPHS[format](dispute.defeat_graph(claims, limit))

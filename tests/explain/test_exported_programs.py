@@ -148,6 +148,13 @@ def test_countless_arguments_fit_in_asp_and_are_refused_as_a_graph():
         export(program, "apx", "a40", limit=100)
 
 
+@pytest.mark.parametrize("literal", [None, "q(X, Y)"])
+def test_a_built_in_that_fails_is_an_error_and_no_gap_in_the_export(literal):
+    program = delpasp.parse("n(0). n(1). q(X, Y) -< n(X), Y is 1 / X.").program
+    with pytest.raises(delpasp.ProgramError, match="divides by zero"):
+        export(program, "asp", literal)
+
+
 def test_bad_requests_are_refused():
     program = delpasp.parse("p.").program
     with pytest.raises(delpasp.ProgramError, match="q/1 appears nowhere"):
