@@ -52,9 +52,9 @@ def serve(
     tls_key: str | None,
     **options: Any,
 ) -> None:
-    """Answer the questions of sessions over HTTP, as the program EXPERT.
+    """Serve sessions, and with --decide decisions, over HTTP.
 
-    With --decide, other services can POST a query and a case's facts to /v1/decisions.
+    EXPERT is the program. For a decision, POST a query and a case's facts to /v1/decisions.
 
     If DELPASP_TOKEN is set, clients need the same token. --strategy applies to those that name none.
     """

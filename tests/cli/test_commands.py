@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 
 import click
 import pytest
+from cases import ROOT
 
 from delpasp import cli, examples
 
@@ -149,6 +151,13 @@ def test_context_tables_and_strategy(run, tmp_path):
     options += ["--facts", "in_fusion=fusions.csv", "--expert-facts", "in_fusion=fusions.csv"]
     record = json.loads(run("session", "example:expert", "client.delp", "buy_stocks(magma)", *options).stdout)
     assert (record["outcome"], record["strategy"], record["summary"]["arguments_sent"]) == ("agreed", "informed", 2)
+
+
+def test_the_manual_has_every_command_and_exit_status():
+    page = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    assert re.findall(r"(?m)^\| `([a-z]+) ", page) == list(cli.COMMANDS)
+    statuses = ", ".join(re.findall(r"(?m)^\| ([\d, ]+) \|", page)).split(", ")
+    assert list(map(int, statuses)) == [0, cli.BAD_INPUT, 2, cli.LIMIT, cli.NO_AGREEMENT, cli.BAD_EXPERT, 130, 141]
 
 
 def test_every_example_is_listed_and_has_no_warnings(run):

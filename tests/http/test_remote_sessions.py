@@ -281,7 +281,9 @@ def test_a_missing_extra_gives_the_command(server, package, extra, arguments):
     assert errors.endswith(f'pip install ".[{extra}]"\n')
 
 
-def test_the_benchmark_runs():
-    done = subprocess.run([sys.executable, ROOT / "benchmarks" / "serving.py", "--quick"], capture_output=True)
+@pytest.mark.parametrize(("options", "counted"), [([], "sessions"), (["--decisions"], "requests")])
+def test_the_benchmark_runs(options, counted):
+    command = [sys.executable, ROOT / "benchmarks" / "serving.py", "--quick", *options]
+    done = subprocess.run(command, capture_output=True)
     figures = json.loads(done.stdout)
-    assert (done.returncode, figures["sessions"], figures["errors"]) == (0, 60, 0)
+    assert (done.returncode, figures[counted], figures["errors"]) == (0, 60, 0)
