@@ -24,7 +24,8 @@ class Cases:
     """The client's way through the instances of some literals, which may have variables."""
 
     def __init__(self, start: State, literals: Sequence[Lit]) -> None:
-        self._start, self._literals = start, literals
+        heading = spell(literals[0]) + f" and {len(literals) - 1:,} more" * (len(literals) > 1)
+        self._start, self._literals = replace(start, approach=start.approach._replace(heading=heading)), literals
         self.client = start.original
         self.outcomes: dict[str, Status] = {}
         """For each case that was not skipped."""

@@ -43,6 +43,8 @@ class Approach(NamedTuple):
     """It holds whatever the expert calls itself."""
     nameless_expert: str = "expert"
     """The name for an expert that gives none."""
+    heading: str | None = None
+    """What all of many cases are saved as being about, so that they share one comment."""
 
 
 class Denier(NamedTuple):

@@ -75,7 +75,7 @@ def test_the_experts_priorities_replace_the_clients(learn):
 
 def test_a_priority_that_the_expert_lacks_is_listed_or_dropped():
     client, expert = "f. a: p -< f. b: ~p -< g. b > a.", "f. a: p -< f. b: ~p -< g."
-    assert len(consult(client, expert, "p", learn="rules").differences) == 1
+    assert consult(client, expert, "p", learn="rules").differences == ["the client has b > a."]
     assert consult(client, expert, "p", learn="mirror").differences == []
 
 
@@ -158,6 +158,10 @@ def test_many_cases_skip_those_that_agree(query):
     outcome = consult(FACTS + OUTDATED, query=query)
     assert (outcome.status, outcome.answer, answers(outcome), outcome.skipped) == ("agreed", None, ["yes"] * 3, 1)
     assert ([case.lstrip("~") for case in outcome.cases], len(outcome.client.program.agreements)) == (CASES[:2], 2)
+
+
+def test_many_cases_share_one_comment():
+    assert consult("", "p(a). p(b). p(c).", "p(X)").client.to_text().count("% Learned") == 1
 
 
 def test_a_thousand_cases_leave_a_file_that_can_be_read():

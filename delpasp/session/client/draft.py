@@ -54,7 +54,7 @@ class Draft:
     @property
     def note(self) -> str:
         """The comment that what is learned now is saved under."""
-        return lessons.note(self.state.expert_name, self.state.subject)
+        return lessons.note(self.state.expert_name, self.state.approach.heading or self.state.subject)
 
     def update(self, **fields: Any) -> None:
         self.state = replace(self.state, **fields)

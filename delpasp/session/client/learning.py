@@ -47,6 +47,7 @@ def adopt_rules(draft: Draft, book: Rulebook) -> None:
 
 def _without_own(program: Program, book: Rulebook) -> Program:
     """Less its rules for the book's predicates that the expert lacks, and its own priorities among the others."""
+    written = program.settings
     for rule in _rules_for(program, book.rules):
         if not book.covers(rule) and not is_kept(program.settings, rule):
             program = remove_rule(program, rule)
@@ -54,8 +55,10 @@ def _without_own(program: Program, book: Rulebook) -> Program:
     own = []
     for priority in settings.of_kind(Priority):
         higher, lower = map(settings.rule_of, priority)
-        if higher and lower and book.covers(higher) and book.covers(lower) and not book.order.is_above(higher, lower):
-            own += [priority] * (not is_kept(settings, priority))
+        if higher and lower and book.covers(higher) and book.covers(lower):
+            # One that only bridges a rule which has just gone is needless, as the expert's follow.
+            is_own = not book.order.is_above(higher, lower) and not is_kept(settings, priority)
+            own += [priority] * (is_own or priority not in written)
     return editing.remove(program, own)
 
 
@@ -97,6 +100,11 @@ def _rules_for(program: Program, predicates: Collection[Signature]) -> list[Clau
     return [rule for rule in dict.fromkeys(rules) if signature(rule.head) in predicates]
 
 
+def _by_labels(program: Program, higher: Clause, lower: Clause) -> Priority:
+    first, second = map(program.settings.labels_of, (higher, lower))
+    return Priority(first[0], second[0]) if first and second else Priority(higher, lower)
+
+
 def differences(client: Agent, query: Signature, book: Rulebook) -> Iterator[str]:
     """If there are none, and the two have the same facts, they answer every instance of the predicate alike."""
     program = client.program
@@ -104,9 +112,11 @@ def differences(client: Agent, query: Signature, book: Rulebook) -> Iterator[str
     rules = _rules_for(program, predicates)
     exemptions = [one for _, some in predicates_of(program, predicates) for one in some.exemptions]
     exemptions = [one for one in dict.fromkeys(exemptions) if signature(one.clause.head) in predicates]
+    remaining = dict.fromkeys(rule for rule in rules if not book.covers(rule) and program.holds(rule))
+    ranked = priorities_among(program.settings, [rule for rule in rules if rule not in remaining])
     own: list[Statement] = [
-        *(rule for rule in rules if not book.covers(rule) and program.holds(rule)),
-        *(Priority(*pair) for pair in priorities_among(program.settings, rules) if not book.order.is_above(*pair)),
+        *remaining,
+        *(_by_labels(program, *pair) for pair in ranked if not book.order.is_above(*pair)),
         *(one for one in program.preferences if signature(one.first.claim) in predicates),
         *(one for one in exemptions if one not in book.exemptions),
     ]
