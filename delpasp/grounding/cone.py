@@ -12,7 +12,7 @@ from delpasp.grounding.catalogue import LONG_BODY
 from delpasp.grounding.chaining import derive
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.memo import Memo
-from delpasp.grounding.sinks import Enough, Instance
+from delpasp.grounding.sinks import Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
@@ -43,7 +43,7 @@ class Cone:
         self.uses: Memo[int, list[int]] = Memo(self._uses)
         """The strict rules that lead from a literal towards a possible conflict."""
         self.proving: Memo[tuple[int, bool], list[int]] = Memo(lambda key: self._proving(*key))
-        """For a strict truth, the strict rules that give it from others: all of them, or only enough to prove it."""
+        """For a strict truth, the strict rules that give it from others: all of them, or only those to try first."""
         self._literal_numbers: dict[Lit, int] = {}
         self._rule_numbers: dict[tuple[object, ...], int] = {}
         self._deniers: Memo[int, list[int]] = Memo(lambda a: list(map(self.number, grounder.deniers(self.literals[a]))))
@@ -114,7 +114,8 @@ class Cone:
         return self.numbered(self.grounder.instances(self.literals[literal]))
 
     def _proving(self, literal: int, is_all: bool) -> list[int]:
-        found = self.numbered(self.grounder.instances(self.literals[literal], True, [] if is_all else Enough()))
+        grounder, head = self.grounder, self.literals[literal]
+        found = self.numbered(grounder.instances(head, strict=True) if is_all else grounder.proving_instances(head))
         return [rule for rule in found if self.strict[rule] and not self.needs[rule]]
 
     def _assumed(self, rule: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.cone import Cone
@@ -73,12 +73,12 @@ def _suspects(grounder: Grounder, rule: Clause) -> list[Lit]:
     if lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
         return []
     strict = grounder.strict
-    *attempts, last = (
+    attempts: list[Callable[[], list[Lit]]] = [
         lambda: [instance[0] for instance in strict.all_instances(rule, complement)],
         lambda: [instance[0] for instance in strict.all_instances(rule)],
         lambda: list(map(complement, strict.matches(complement(rule.head)))),
-    )
-    for attempt in attempts:
+    ]
+    for attempt in attempts[:-1]:
         grounder.state.start_counting(is_whole_table=True)
         try:
             return attempt()
@@ -87,7 +87,7 @@ def _suspects(grounder: Grounder, rule: Clause) -> list[Lit]:
             if grounder.state.runaways:
                 raise
     grounder.state.start_counting(is_whole_table=True)
-    return last()
+    return attempts[-1]()
 
 
 def may_clash(program: Program, clause: Clause) -> bool:

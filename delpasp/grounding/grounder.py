@@ -9,7 +9,7 @@ from delpasp.grounding.memo import Memo
 from delpasp.grounding.plans import plan_tuples
 from delpasp.grounding.reads import ReadLog
 from delpasp.grounding.recursion import is_transitive, names_beneath
-from delpasp.grounding.sinks import Instance
+from delpasp.grounding.sinks import Enough, Instance
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.tabling import Evaluator, OnFailure, undefined_in
 from delpasp.grounding.trails import Trails
@@ -118,6 +118,15 @@ class Grounder:
                 if rule.strict or not strict:
                     evaluator.schedule(rule, plan, head, found)
             evaluator.run()
+        return found
+
+    def proving_instances(self, head: Lit) -> list[Instance]:
+        """Strict instances for a literal, but fewer where a rule is transitive: a path is built one leg at a time."""
+        found = self.instances(head, True, Enough())
+        rules = self.predicates[head[0]].schematic
+        if transitive := next((rule for rule in rules if rule.strict and is_transitive(rule)), None):
+            is_leg = bool(self.strict.answers_without(head, [transitive]))
+            return [instance for instance in found if (instance[3] is transitive) != is_leg]
         return found
 
     def uses(self, literal: Lit, strict: bool = False) -> list[Instance]:

@@ -24,7 +24,7 @@ def proof(
     """
     goals = list(goals)
     clauses = _proof(cone, goals, rules, premises, usable, is_all=False)
-    return _proof(cone, goals, rules, premises, usable, is_all=True) if clauses is None and usable else clauses
+    return _proof(cone, goals, rules, premises, usable, is_all=True) if clauses is None else clauses
 
 
 def _proof(

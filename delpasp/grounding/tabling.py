@@ -16,7 +16,6 @@ from typing import Any
 from delpasp.errors import LimitError, ProgramError
 from delpasp.grounding.conditions import inputs
 from delpasp.grounding.plans import plan_for
-from delpasp.grounding.recursion import is_recursive
 from delpasp.grounding.sinks import AnswerTable, Instance, Sink, Task
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.steps import Absent, Choose, Compute, JoinPlan, JoinRow, Leg, Lookup, Range, Total, ground_plan
@@ -134,10 +133,10 @@ class Evaluator:
         self.run()
         return found
 
-    def starts(self, goal: Goal) -> Collection[Lit]:
-        """Those of the goal's answers that need no recursive rule for their last step."""
+    def answers_without(self, goal: Goal, rules: Iterable[Clause]) -> Collection[Lit]:
+        """Those of the goal's answers that need none of these schematic rules for their last step."""
         self.state.reads.note(goal)
-        without = tuple([id(rule) for rule in self.state.predicates[goal[0]].schematic if is_recursive(rule)])
+        without = tuple(map(id, rules))
         table = self.tables.get((goal, without)) or self._open(goal, without)
         self.run()
         return table.answers

@@ -80,7 +80,9 @@ class Trails:
         if goal not in self.followed:
             self.followed[goal] = None
             with suppress(ProgramError):  # The built-in that failed may be one that this query never needs.
-                starts = frozenset(one[trail.place] for one in self._evaluator.starts(goal))
+                steps = [rule for rule in state.predicates[goal[0]].schematic if len(rule.head) == len(goal)]
+                first = self._evaluator.answers_without(goal, filter(is_recursive, steps))
+                starts = frozenset(one[trail.place] for one in first)
                 state.reads.note_all([(link.name, *[None] * (link.size - 1)) for link in trail.links])
                 self.followed[goal] = _search(state.program, trail.links)(starts)
         return self.followed[goal] is not None
