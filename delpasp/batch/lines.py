@@ -17,7 +17,7 @@ from delpasp.errors import DelpError, LimitError, Notice, TimeLimitError, printa
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit
 
-Writer = Callable[[Lit, str, float], str]
+LineFormat = Callable[[Lit, str, float], str]
 """It gives the line for a literal, its answer, and the seconds that finding it took."""
 
 
@@ -38,7 +38,7 @@ class Style(NamedTuple):
     paint: Callable[[str], str] = str
     program: str | None = None
 
-    def writer(self, pattern: Lit | None) -> Writer:
+    def writer(self, pattern: Lit | None) -> LineFormat:
         """If a query listed the literals that are to be written, that is the `pattern`."""
         if not self.as_json:
             start, paint = f"{printable(self.program)}: " if self.program else "", self.paint

@@ -1,7 +1,8 @@
-"""Speaking to a client of release 0.1, whose language differs from today's in two ways.
+"""Speaking to a client of release 0.1, whose language differs from today's in a few ways.
 
 It takes `"True"` and `true`, or `"9:30"` and `"09:30"`, for different constants, so it gets its own spelling back. And
-it reads no variable in a ground rule, so the `_` of `not owes(jon, _)` travels as a constant.
+it reads no variable in a ground rule, so the `_` of `not owes(jon, _)` travels as a constant. It takes an emoji
+that is newer than its Python for a control character, so those are spelled out.
 
 >>> interpreter = Interpreter('ok("True")')
 >>> interpreter.spoken('ok(true) -< not owes(jon, _)')
@@ -64,6 +65,8 @@ class Interpreter:
         return _by_token(rule, self._as_before) + arrow
 
     def _as_before(self, token: str) -> str:
+        if token.startswith('"') and token not in self._constants:
+            return re.sub("[\U00010000-\U0010ffff]", lambda found: f"\\U{ord(found[0]):08x}", token)
         return f'"<any {token}>"' if token and starts_variable(token) else self._constants.get(token, token)
 
 
@@ -71,8 +74,8 @@ def _today(token: str) -> str:
     if variable := re.fullmatch(r'"<any (\w+)>"', token):
         return variable[1]
     with suppress(ValueError):
-        if re.fullmatch('".*"', token) and (text := constant(unquote(token))) != unquote(token):
-            return spell(text)
+        if re.fullmatch('".*"', token):
+            return spell(constant(unquote(token)))
     return token
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from cases import cases
-from launching import request, serving
+from launching import ask, request, serving
 
 
 def within(found, recorded):
@@ -30,3 +30,9 @@ def test_recorded_requests_get_the_recorded_replies(case):
             assert response.status_code == exchange["status"]
             versions.add(response.json()["knowledge"])
     assert len(versions) == 1
+
+
+def test_an_emoji_is_spelled_out_since_the_client_may_be_too_old_to_know_it():
+    with serving('mood("\U0001f600"). p -< mood(_).') as server:
+        old, new = (ask(server, "p", **topic).json()["reply"] for topic in ({"known": None}, {}))
+    assert (old["argument"]["support"], new["argument"]["support"]) == (['mood("\\U0001f600")'], ['mood("\U0001f600")'])
