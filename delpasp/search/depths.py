@@ -10,6 +10,7 @@ from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from delpasp.grounding.chaining import Chainer
+from delpasp.grounding.trails import UNREACHED
 from delpasp.search.supports import Supports
 
 
@@ -66,8 +67,13 @@ class Depths:
             if literal in seen:
                 continue
             seen.add(literal)
-            for rule in filter(is_open, self._supports.viable[literal]):
-                if above + self._through(rule) > bound:
+            for rule in filter(is_open, self._supports.usable(literal)):
+                # In a large graph, the floor saves finding a derivation for each rule that is too deep anyway.
+                floor = max([cone.floor(part) or 0 for part in cone.needs[rule]], default=0)
+                is_too_deep = above + floor + (not cone.strict[rule]) > bound and floor > 0
+                if floor == UNREACHED or not (is_too_deep or all(map(self._supports.derivable, cone.needs[rule]))):
+                    continue
+                if is_too_deep or above + self._through(rule) > bound:
                     is_whole = False
                     continue
                 rules.append(rule)

@@ -186,7 +186,7 @@ class Pool:
             check_time()
             bound = least + slack
             rules, is_whole = depths.shallow(self.claim, bound, lambda r: r not in banned and head[r] not in barred)
-            if len(rules) > SMALL_SUPPORT and 4 * len(rules) > len(self.support):
+            if len(rules) > SMALL_SUPPORT and self.pools.supports.small_support(self.claim, 4 * len(rules)) is not None:
                 return None
             solver = ArgumentSolver(self.pools.problem(self.claim, rules), smallest) if rules else None
             found = solver.derivations(known, self, regions, limit) if solver else []
