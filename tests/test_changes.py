@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import delpasp
@@ -39,6 +39,12 @@ def answers(agent):
     return found
 
 
+@example(
+    written=[("main", '#agent "one".'), ("middle", '#agent "two".')],
+    changes=[("retract", 0)],
+    has_table=False,
+    target="main.delp",
+)
 @given(
     written=st.lists(st.tuples(st.sampled_from(["main", "middle", "inner"]), statements), max_size=14),
     changes=st.lists(
@@ -112,3 +118,13 @@ def test_a_condition_that_loses_its_last_fact_is_saved_as_an_input():
     agent.add("user(bo). fine(P) -< ok(P).")
     assert "#input banned/1." in agent.to_text()
     assert delpasp.parse(agent.to_text()).query("fine(bo)").answer == "yes"
+
+
+def test_rows_that_would_be_a_slip_once_saved_as_facts_are_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("who,land\nann,Freedonia\n")
+    policy = '#table lives from "t.csv". #input embargo/1. ok(P) -< lives(P, L), not embargo(L).'
+    agent = delpasp.parse(policy, folder=tmp_path)
+    agent.add_facts("embargo", [("Ruritania",)])
+    for change in (lambda: agent.add_facts("embargo", [("freedonia",)]), lambda: agent.add("embargo(freedonia).")):
+        with pytest.raises(delpasp.DataError, match="case and spaces count"):
+            change()

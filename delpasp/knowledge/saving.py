@@ -14,7 +14,16 @@ from delpasp.knowledge.outputs import same_file
 from delpasp.knowledge.program import Program
 from delpasp.knowledge.text import ProgramText
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Drop, Include, Priority, Statement, TableDirective, write, write_together
+from delpasp.language.directives import (
+    AgentName,
+    Drop,
+    Include,
+    Priority,
+    Statement,
+    TableDirective,
+    write,
+    write_together,
+)
 from delpasp.language.reader import read_statements
 from delpasp.language.source import Source, Span
 
@@ -59,6 +68,9 @@ def _rewritten(program: Program, folder: str | None) -> tuple[dict[Span, str], l
         rewritten.update((span, "") for span in spans if span.source is text.source)
         if any(span.source is not text.source for span in spans):
             dropped.append(Drop(statement))
+    if program.settings.agent_name is None and any(isinstance(one, AgentName) for one in cut.values()):
+        hidden = (one for file in text.files[:-1] for one, _ in file.directives if isinstance(one, AgentName))
+        dropped = list(dict.fromkeys([*dropped, *map(Drop, hidden)]))  # The name that was cut stood in front of these.
     moves = folder != text.main.folder
     # One span may hold several directives, as `a, b > c.` does.
     staying: dict[Span, list[Statement]] = {}
