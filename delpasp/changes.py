@@ -70,9 +70,15 @@ def _are_ground(statements: Sequence[Statement]) -> bool:
 
 
 def _may_slip(program: Program, statement: Statement) -> bool:
+    from delpasp.checks.inventory import is_short
     from delpasp.checks.slips import bears_on_slips
 
     if isinstance(statement, Clause) and statement.is_ground_fact:
+        predicate = program.predicate(statement.head[0])
+        # Rows from Python are saved as facts, so a few of them and this fact will be one list.
+        is_among_rows = {block.table.is_file for block in predicate.blocks if block.table} == {False}
+        if is_among_rows and is_short(predicate):
+            return any(block.table and block.table.is_file for _, block in program.table_blocks())
         return bears_on_slips(program, statement.head)
     return not isinstance(statement, Agreed | Prefer | Priority | Phrase)
 
