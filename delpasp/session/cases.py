@@ -27,7 +27,7 @@ class Cases:
         heading = spell(literals[0]) + f" and {len(literals) - 1:,} more" * (len(literals) > 1)
         self._start, self._literals = replace(start, approach=start.approach._replace(heading=heading)), literals
         self.client = start.original
-        self.outcomes: dict[str, Status] = {}
+        self._outcomes: dict[Lit, Status] = {}
         """For each case that was not skipped."""
         self.rulebooks: dict[Signature, Rulebook] = {}
         self.has_agreement = False
@@ -35,13 +35,17 @@ class Cases:
         """Each instance, and the literal that the expert warrants for it."""
 
     @property
+    def outcomes(self) -> dict[str, Status]:
+        return {spell(literal): status for literal, status in self._outcomes.items()}
+
+    @property
     def skipped(self) -> int:
-        return sum(spell(literal) not in self.outcomes for literal in self._claims)
+        return len(self._claims) - sum(literal in self._claims for literal in self._outcomes)
 
     @property
     def status(self) -> Status:
         """That of the first case that failed, if one did. The expert's having no opinion is no failure."""
-        failures = (one for one in self.outcomes.values() if one not in (Status.AGREED, Status.NO_OPINION))
+        failures = (one for one in self._outcomes.values() if one not in (Status.AGREED, Status.NO_OPINION))
         return next(failures, Status.AGREED if self.has_agreement else Status.NO_OPINION)
 
     def run(self, expert: Adviser, policy: driver.Policy | None) -> Iterator[Step]:
@@ -56,10 +60,10 @@ class Cases:
                 last = yield from self._consult(about, expert, policy)
                 if last.status is not Status.AGREED:
                     continue
-                del self.outcomes[spell(about)]
+                del self._outcomes[about]
             step = driver.take(Draft(self._state(about), expert), "t14", lambda draft: self._poll(draft, literals))  # noqa: B023
             if step.state.status:
-                self.outcomes[spell(about)] = step.state.status
+                self._outcomes[about] = step.state.status
             yield step
         # A later case can turn one that was skipped, so they are gone through until none is left to consult about.
         while (yield from self._consult_where_they_differ(expert, policy)):
@@ -76,7 +80,7 @@ class Cases:
             state = step.state
             yield step
         assert state.status
-        self.outcomes[spell(literal)] = state.status
+        self._outcomes[literal] = state.status
         if state.status is Status.AGREED:
             self.client = state.view.agent
             self.has_agreement |= bool(state.claims or (state.rulebook and state.rulebook.message.rules))
@@ -85,15 +89,18 @@ class Cases:
         return state
 
     def _consult_where_they_differ(self, expert: Adviser, policy: driver.Policy | None) -> Generator[Step, None, bool]:
-        has_changed = False
-        for literal, claim in self._claims.items():
-            if self.outcomes and spell(literal) in self.outcomes:
+        has_changed, before = False, self.client
+        for (literal, claim), finding in zip(self._claims.items(), before.findings(list(self._claims)), strict=True):
+            if literal in self._outcomes:
                 continue
-            answer = self.client.finding(literal).answer
+            # An answer from before the last change is enough to pass over a case, since another round will follow.
+            if finding is None or (self.client is not before and finding.answer is not _answer_to(literal, claim)):
+                finding = self.client.finding(literal)
+            answer = finding.answer
             if claim is None:
                 if answer in (Answer.YES, Answer.NO):
-                    self.outcomes[spell(literal)] = Status.NO_OPINION
-            elif answer is (Answer.YES if claim == literal else Answer.NO):
+                    self._outcomes[literal] = Status.NO_OPINION
+            elif answer is _answer_to(literal, claim):
                 self.has_agreement = True
             else:
                 has_changed |= (yield from self._consult(literal, expert, policy)).status is Status.AGREED
@@ -110,7 +117,7 @@ class Cases:
             listed = _listed(draft, replace(topic, query=spell(pattern)), pattern)
             claims |= {atom(claim): claim for claim in listed}
             instances = (atom(claim) if pattern[0][0] != "~" else (pattern[0], *claim[1:]) for claim in listed)
-            named |= dict.fromkeys([*filter(is_ground, client.candidates(pattern)), *instances])
+            named |= dict.fromkeys([*(one for one, _ in client.listing(pattern) if is_ground(one)), *instances])
         if draft.state.approach.personal:  # Each instance has a context of its own.
             claims = {}
             for literal in named:
@@ -121,6 +128,10 @@ class Cases:
                 claims |= _asked(draft, topic, unlisted[start : start + ANSWERS_AT_ONCE])
         self._claims |= {tuple(literal): claims.get(atom(literal)) for literal in named}
         return "t14"
+
+
+def _answer_to(literal: Lit, claim: Lit | None) -> Answer:
+    return Answer.UNDECIDED if claim is None else Answer.YES if claim == literal else Answer.NO
 
 
 def _listed(draft: Draft, topic: Topic, pattern: Lit) -> list[Lit]:

@@ -196,6 +196,6 @@ def test_each_case_has_its_own_personal_facts():
 
 
 def test_a_long_list_of_instances_comes_in_pages():
-    both = delpasp.parse("", facts={"p": [(n,) for n in range(2500)]})
+    both = delpasp.parse("p(X) -< f(X).", facts={"f": [(n,) for n in range(2500)]})
     outcome = delpasp.consult(both, both, "p(X)")
     assert (outcome.skipped, outcome.summary["questions"]) == (2500, 3)

@@ -2,7 +2,7 @@
 
 import pytest
 from hypothesis import given
-from promises import clauses_of, encounter, ground_of
+from promises import clauses_of, encounter, fewer, ground_of
 from strategies import programs
 
 import delpasp
@@ -56,6 +56,7 @@ def test_what_a_later_step_makes_harmless_is_restored_where_it_stood():
     assert outcome.client.to_text().startswith("% Why.\nrule: ~x <- y.\n")
 
 
+@fewer
 @given(programs(encounter))
 def test_each_lost_clause_would_still_be_in_the_way(drawn):
     client, expert, query, _ = drawn

@@ -3,8 +3,9 @@ import re
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from policies_at_random import CONCLUDED, QUERIES, forged_questions, result_of, session_options, twins
+from promises import fewer
 from strategies import programs
 
 import delpasp
@@ -12,7 +13,6 @@ from delpasp.session.expert import Expert
 from delpasp.session.messages import Attack, Case, GoalsQuestion, PreferenceQuestion, Review, Topic, Withheld
 
 RANDOMS = programs(lambda rng: rng)
-fewer = settings(max_examples=settings().max_examples // 6)
 
 
 def consult(client, expert, query, **options):

@@ -4,9 +4,9 @@ import re
 
 import pytest
 from cases import cases
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from oracle import Oracle
-from promises import check_ground_promises, check_promises, clauses_of, encounter, ground_of, sceptical
+from promises import check_ground_promises, check_promises, clauses_of, encounter, fewer, ground_of, sceptical
 from strategies import feuding, programs, queries, with_variables
 
 RANDOMS = programs(lambda rng: rng)
@@ -18,6 +18,7 @@ def test_conformance(case):
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case", "informed", "misinformed"])
+@fewer
 @given(programs(encounter))
 def test_promises(strategy, drawn):
     client, expert, query, answer = drawn
@@ -38,6 +39,7 @@ def test_sceptics_force_long_lines():
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case", "informed"])
+@fewer
 @given(RANDOMS)
 def test_promises_with_variables(strategy, rng):
     client, expert = with_variables(rng), with_variables(rng)
@@ -53,6 +55,7 @@ def test_promises_with_variables(strategy, rng):
         )
 
 
+@fewer
 @given(programs(encounter), RANDOMS)
 def test_no_reply_holds_a_private_clause(drawn, rng):
     client, expert, query, answer = drawn
@@ -73,6 +76,7 @@ def test_no_reply_holds_a_private_clause(drawn, rng):
                 assert (held is None) == (secret in re.findall(r"\w+", clause))
 
 
+@fewer
 @given(programs(encounter), RANDOMS)
 def test_no_kept_clause_is_lost(drawn, rng):
     client, expert, query, answer = drawn
@@ -86,7 +90,7 @@ def test_no_kept_clause_is_lost(drawn, rng):
         assert any(clause.head[0].lstrip("~") in kept for clause in outcome.steps[-1].change.withdrawn)
 
 
-@settings(max_examples=settings().max_examples // 3)
+@fewer
 @given(RANDOMS)
 def test_one_client_meets_several_experts(rng):
     text = encounter(rng)[0].text()

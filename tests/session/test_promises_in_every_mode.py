@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import assume, given, settings
 from policies_at_random import CASES, CONCLUDED, DATA, QUERIES, decided, facts, outdated, policy
-from promises import encounter
+from promises import encounter, fewer
 from strategies import programs
 
 import delpasp
@@ -13,7 +13,6 @@ from delpasp.session.client import agreements
 from delpasp.session.disturbance import Disturbance
 
 RANDOMS = programs(lambda rng: rng)
-fewer = settings(max_examples=settings().max_examples // 6)
 
 
 def reloaded(agent):
@@ -145,6 +144,19 @@ def test_all_agreements_with_one_expert_hold_together(rng):
         agreed.append(query)
         assert (outcome.status, outcome.overturned, len(client.program.agreements)) == ("agreed", [], len(agreed))
         assert [client.query(one).answer for one in agreed] == [expert.query(one).answer for one in agreed]
+
+
+@fewer
+@given(RANDOMS)
+def test_by_default_no_agreement_with_one_expert_is_ever_lost(rng):
+    current = policy(rng)
+    expert, client = delpasp.parse(current.text()), delpasp.parse(outdated(rng, current).text())
+    agreed = {}
+    for query in rng.sample(decided(expert), len(decided(expert))):
+        outcome = delpasp.consult(client, expert, query)
+        client = reloaded(outcome.client)
+        agreed |= {query: outcome.answer} if outcome.status == "agreed" else {}
+        assert {one: client.query(one).answer for one in agreed} == agreed
 
 
 @fewer

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import Oracle, Rule, argument_of, complement
-from promises import encounter, partly_wrong
+from promises import encounter, fewer, partly_wrong
 from strategies import FACTS, finished, programs, some
 
 import delpasp
@@ -44,6 +44,7 @@ def consult(client, expert, query, **options):
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case"])
+@fewer
 @given(ENCOUNTERS)
 def test_each_choice_is_the_least_by_its_measure(strategy, drawn):
     client, expert, query, answer = drawn
@@ -75,6 +76,7 @@ class Numbered:
         return options[dict(enumerate(self.numbers)).get(len(self.counts) - 1, 0)]
 
 
+@fewer
 @given(ENCOUNTERS)
 def test_informed_sends_the_fewest_arguments(drawn):
     client, expert, query, answer = drawn

@@ -1,9 +1,13 @@
 """The six promises of a session, checked against the naive evaluator, and makers of clients to check them on."""
 
+from hypothesis import settings
 from oracle import Ground, Oracle, Rule, argument_of, complement, rule_of
 from strategies import FACTS, feuding, finished, layered, queries, signed, some, tangled
 
 import delpasp
+
+fewer = settings(max_examples=settings().max_examples // 5)
+"""One example holds several whole sessions."""
 
 
 def ground_of(text):

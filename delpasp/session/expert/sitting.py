@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from delpasp.agent import Agent
+from delpasp.engine.answers import Finding
 from delpasp.engine.dispute import Dispute, Usable
 from delpasp.grounding.aggregation import misfits
 from delpasp.knowledge import editing
@@ -85,9 +86,11 @@ class Sitting:
         return self.is_disclosed and self.dispute.derivation(argument, self.usable) is None
 
     @cached_property
-    def instances(self) -> list[Lit]:
-        """Those of the query that may be named. Each page of a long list needs them all."""
-        return [one for one in self.agent.candidates(self.query) if is_ground(one) and self.are_open([one])]
+    def instances(self) -> list[tuple[Lit, Finding | None]]:
+        """Those of the query that may be named, some with their answers. Each page of a long list needs them all."""
+        return [
+            (one, found) for one, found in self.agent.listing(self.query) if is_ground(one) and self.are_open([one])
+        ]
 
     def may_name(self, literal: Lit) -> bool:
         """Whether a question may have the literal at all."""

@@ -20,6 +20,9 @@ from delpasp.session.messages import ANSWERS_AT_ONCE, Answers, AnswersQuestion, 
 from delpasp.session.reach import goals_of
 from delpasp.session.rulebook import criteria_names, is_rule, priorities_among
 
+_LONGEST_PAGE = 50_000
+"""So many answers that are known already make a reply of about a megabyte."""
+
 
 def goals(sitting: Sitting, personal: Collection[Signature]) -> Goals:
     """They are found without a look at any secret predicate, since which are reached would tell what it holds."""
@@ -83,12 +86,15 @@ def answers(sitting: Sitting, question: AnswersQuestion) -> Answers:
     literals, rest = list(map(read_claim, question.literals)), None
     if question.start < 0 or any(signature(literal) != signature(sitting.query) for literal in literals):
         raise QuestionError("answers are given only about the query's own predicate")
-    if not literals:
-        instances, end = sitting.instances, question.start + ANSWERS_AT_ONCE
-        literals, rest = instances[question.start : end], end if end < len(instances) else None
-    warranted = []
-    for literal in literals:
+    listed = list(zip(literals, sitting.agent.findings(literals), strict=True)) or sitting.instances
+    warranted, effort = [], 0
+    for position in range(0 if literals else question.start, len(listed)):
+        if not literals and (effort >= ANSWERS_AT_ONCE or len(warranted) >= _LONGEST_PAGE):
+            rest = position
+            break
+        literal, finding = listed[position]
+        effort += finding is None
         with suppress(ProgramError):  # A case on which a built-in fails has no answer, and the others still do.
-            if (answer := sitting.agent.finding(literal).answer) in (Answer.YES, Answer.NO):
+            if (answer := (finding or sitting.agent.finding(literal)).answer) in (Answer.YES, Answer.NO):
                 warranted.append(spell(literal if answer is Answer.YES else complement(literal)))
     return Answers(tuple(warranted), rest)
