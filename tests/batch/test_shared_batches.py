@@ -175,14 +175,21 @@ def test_queries_from_a_pipe_are_answered_one_by_one(files):
             assert process.stdout.readline().startswith(f"{query}: ")
 
 
+def kill_busy(number, batch):
+    worker = batch.workers[number]
+    until(lambda: worker.cpu_times().user > 0.2)
+    worker.kill()
+
+
 @pytest.mark.parametrize(
     ("end", "status", "message"),
     [
         (lambda batch: os.killpg(batch.process.pid, signal.SIGINT), 130, ""),
         (lambda batch: batch.process.kill(), -9, ""),
-        (lambda batch: batch.workers[0].kill(), 3, "error: a worker process was killed, perhaps for lack of memory"),
+        (partial(kill_busy, 0), 3, "error: a worker process was killed, perhaps for lack of memory"),
+        (partial(kill_busy, 1), 3, "error: a worker process was killed, perhaps for lack of memory"),
     ],
-    ids=["Ctrl-C", "killed", "worker killed"],
+    ids=["Ctrl-C", "killed", "one worker killed", "the other killed"],
 )
 def test_no_job_outlives_its_batch(files, end, status, message):
     with started("query", files / "endless.delp", "n(1)", *["endless"] * 9, "--jobs", 2) as batch:
