@@ -149,5 +149,5 @@ unready, busy > open.  waived > unready.
         out(Q) :- request(Q,U,_), full(U).  busy(Q) :- request(Q,U,K), attends(U,O), clash(K,O).
         unready(Q) :- request(Q,U,K), before(K,E), not passed(U,E).
         no(Q) :- out(Q).  no(Q) :- busy(Q), not waiver(Q).  no(Q) :- unready(Q), not waiver(Q).
-        yes(Q) :- case(Q), not no(Q).""",
+        no(Q) :- busy(Q), unready(Q).  yes(Q) :- case(Q), not no(Q).""",
     )

@@ -124,7 +124,7 @@ class _Rivalry:
         for criterion in self._settings.criteria:
             forwards = backwards = False
             if criterion == "priority":
-                sides = book.with_rules_beneath(rule), book.with_rules_beneath(other)
+                sides = [[one, *book.rules(*book.unsettled_beneath(one))] for one in (rule, other)]
                 forwards, backwards = book.outranks([rule], [other]), book.outranks([other], [rule])
                 if not (forwards or backwards):
                     forwards, backwards = book.outranks(*sides), book.outranks(*sides[::-1])

@@ -8,6 +8,8 @@ from difflib import get_close_matches
 import numpy as np
 import polars as pl
 
+from delpasp.checks.inventory import Inventory
+from delpasp.checks.mismatches import mismatches, refuse_mistyped
 from delpasp.decisions.decider import TableDecider
 from delpasp.decisions.outcomes import ERROR, NO_ARGUMENT, Decision
 from delpasp.decisions.table import Decisions
@@ -18,8 +20,9 @@ from delpasp.engine.dispute import Criteria
 from delpasp.errors import ProgramError
 from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.program import Program
+from delpasp.language.clauses import Clause
 from delpasp.language.spelling import spell
-from delpasp.language.terms import Lit, Var, variables
+from delpasp.language.terms import Lit, Var, is_ground, variables
 
 Reporter = Callable[[int, int], None]
 """It is told how many rows have been decided, and how many there are."""
@@ -84,6 +87,11 @@ def _check(programs: Sequence[Program], literal: Lit, cases: Lit | None) -> None
             near = get_close_matches(one[0].lstrip("~"), {name for name, _ in known}, 1)
             hint = " or ".join(f"{name}/{arity}" for name, arity in sorted(known) if name in near)
             raise ProgramError(f"the policy has no {one[0]}/{len(one) - 1}" + f"; did you mean {hint}?" * bool(hint))
+    for program in programs:
+        refuse_mistyped(program, [literal])
+        if cases and any(map(is_ground, cases[1:])):  # A constant that cannot match is a slip, as it is in a rule.
+            for error in mismatches(Inventory(program.changed([(Clause(literal, (cases,), strict=False), None)]))):
+                raise error
     if cases and not set(variables(literal)).intersection(variables(cases)):
         raise ProgramError(f"{spell(literal)} and its cases {spell(cases)} share no variable; name one in both")
 

@@ -12,7 +12,6 @@ from typing import BinaryIO
 import polars as pl
 
 from delpasp.errors import DataError, expect, printable
-from delpasp.extras import needing
 from delpasp.language.source import FilePath
 
 Writer = Callable[[pl.DataFrame, BinaryIO], object]
@@ -46,8 +45,7 @@ def _json_lines(frame: pl.DataFrame, file: BinaryIO) -> None:
 
 
 def _workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
-    with needing("frames", "writing an Excel workbook"):
-        from xlsxwriter import Workbook  # type: ignore[import-untyped]
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
     if frame.height >= _SHEET_ROWS:
         raise DataError(f"an Excel sheet cannot hold {frame.height:,} rows; write a .csv or .parquet file")

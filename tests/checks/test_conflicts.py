@@ -66,6 +66,7 @@ def test_rules_that_are_ranked_or_never_meet(rules):
     [
         "p(X) -< score(X, S), S >= 700. ~p(X) -< score(X, T), T =< 700.",
         "p(X) -< q(X). ~p(X) -< q(X).",
+        "a: p(X) -< q(X, y, _, _). b: ~p(X) -< q(X, _, y, _). c: p(X) -< q(X, _, _, y). b > a.",
         "p(X) -< tag(X, a). ~p(X) -< tag(X, b).",
         "p(X) -< q(X). ~p(X) -< q(X), r(X). #criterion priority.",
     ],
