@@ -33,8 +33,10 @@ class Crowds:
         self, pools: Pools, comparison: Comparison, defeats: Defeats, specificity: Callable[[bool], Specificity]
     ) -> None:
         self._pools, self._comparison, self._defeats, self._specificity = pools, comparison, defeats, specificity
-        self._games: dict[int, Game | None] = {}
-        """For each claim that has been taken over, a game that has its arguments. None if they were too many."""
+        self._games: dict[int, Game] = {}
+        """For each claim that has been taken over, a game that has its arguments."""
+        self._more_than: dict[int, int] = {}
+        """For the others, how many arguments were not enough."""
         self._premises: Memo[int, tuple[Rules, list[Premise]]] = Memo(
             lambda claim: premises(claim, pools.supports, defeats, comparison, specificity(False))
         )
@@ -68,17 +70,18 @@ class Crowds:
         return closed_listing(claims, self._defeats, listed)
 
     def has_game(self, line: Line) -> bool:
-        return self._games.get(line.last.claim) is not None
+        return line.last.claim in self._games
 
-    def verdict(self, line: Line, is_thorough: bool, spend: Callable[[], None]) -> Verdict | None:
-        """The verdict on the line's last argument, or None if it cannot be found here."""
+    def verdict(self, line: Line, is_thorough: bool, most: int, spend: Callable[[], None]) -> Verdict | None:
+        """The verdict on the line's last argument, or None if it cannot be found here with so many arguments."""
         claim = line.last.claim
         if not self.has_game(line) and (verdict := self._on_sample(line, spend)):
             return verdict
-        if claim not in self._games:
-            listing = self.listing([claim])
-            self._games.update(dict.fromkeys(listing or [claim], listing and Game(self.graph(listing), spend)))
-        game = self._games[claim]
+        if claim not in self._games and most > self._more_than.get(claim, 0):
+            if listing := self.listing([claim], most):
+                self._games.update(dict.fromkeys(listing, Game(self.graph(listing), spend)))
+            self._more_than[claim] = most
+        game = self._games.get(claim)
         if game is None:
             return None
         return _verdict(game.moves, line, game.outcome if is_thorough else game.briefly)

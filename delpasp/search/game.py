@@ -7,6 +7,7 @@ answers, or points the other side to the weak spot; see `pairing`.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from math import inf
 
@@ -30,7 +31,8 @@ class Game:
         """`spend` is called for each position, and may end the search by raising an exception."""
         self.moves, self._spend = Moves(graph), spend
         self._outcomes: dict[tuple[int, bool], list[Proof]] = {}
-        self._budget: float = 0
+        self._misses: Counter[tuple[int, bool]] = Counter()
+        self._budget = 0
 
     def briefly(self, position: GameState) -> Proof | None:
         """What a brief search and one matching can tell."""
@@ -64,9 +66,11 @@ class Game:
         return self._remember(position, found) if isinstance(found, Proof) else found
 
     def _refutation(self, position: GameState) -> int:
-        options = self.moves.options(position)
+        """Each search that comes to nothing leaves less budget for the next one against the same objection."""
+        options, key = self.moves.options(position), (position.last, position.needs_proper)
         is_promising = options and options[0].prospect < OPEN
-        outcome = self._searched(position, BRIEF if is_promising else 1)
+        outcome = self._searched(position, 1 + (BRIEF // 4 ** self._misses[key] if is_promising else 0))
+        self._misses[key] += outcome is None
         return outcome.needs if outcome and outcome.denier is not None else 0
 
     def _searched(self, position: GameState, budget: int) -> Proof | None:

@@ -10,8 +10,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
-from delpasp.search.bitsets import members
+from delpasp.search.bitsets import chosen, members
 from delpasp.search.positions import GameState, Moves, Proof
 from delpasp.stackless import Procedure, run
 
@@ -63,10 +64,13 @@ class _Matching:
         self.needs = 0
         self._answer: dict[int, int] = {}
         self._answered = 0
-        self._users: dict[int, int] = {}
+        self._users = [0] * len(moves.proper)
         """The objections that each answer is kept for. No two of them can be in one line."""
         self._used = 0
         self._refuted: dict[int, int] = {}
+        self._answers = Memo(self._find_answers)
+        self._tried: set[int] = set()
+        """The answers that could not be freed since the matching last grew."""
 
     def _by_kind(self, target: int, objections: int) -> list[int]:
         proper = self._moves.proper[target]
@@ -107,7 +111,9 @@ class _Matching:
 
     def _match(self, objection: int) -> None:
         self._refuted.pop(objection, None)
-        if not run(self._augment(objection, set(), 0)):
+        if run(self._augment(objection, 0)):
+            self._tried.clear()
+        else:
             self.stuck[not self._reached[0] >> objection & 1] |= 1 << objection
 
     def _refutations_stand(self) -> bool:
@@ -134,33 +140,33 @@ class _Matching:
             self._match(objection)
         return not doubtful
 
-    def _augment(self, objection: int, tried: set[int], fixed: int) -> Procedure[bool]:
+    def _augment(self, objection: int, fixed: int) -> Procedure[bool]:
         """Give an objection an answer, moving one other objection to another answer if need be, and so on."""
-        answers = self._answers(objection)
+        answers = self._answers[self._facing(objection)]
         for answer, following in answers:
-            if not self._in_the_way(objection, answer):
+            if not self._in_the_way(objection, answer, enough=1):
                 self._keep(objection, answer, following)
                 return True
         for answer, following in answers:
-            if answer in tried:
+            if answer in self._tried:
                 continue
-            others = self._in_the_way(objection, answer)
+            others = self._in_the_way(objection, answer, enough=2)
             if others.bit_count() == 1 and not others & fixed:
-                tried.add(answer)
+                self._tried.add(answer)
                 other = others.bit_length() - 1
                 earlier = self._drop(other)
                 self._keep(objection, answer, [0, 0])
-                if (yield self._augment(other, tried, fixed | 1 << objection)):
+                if (yield self._augment(other, fixed | 1 << objection)):
                     self._keep(objection, answer, following)
                     return True
                 self._drop(objection)
                 self._keep(other, earlier, [0, 0])
         return False
 
-    def _answers(self, objection: int) -> list[tuple[int, list[int]]]:
+    def _find_answers(self, turn: GameState) -> list[tuple[int, list[int]]]:
         """Each answer with the objections that can follow it, those that let in the fewest new ones first."""
-        turn, found = self._facing(objection), []
-        usable = turn.mover & self._usable(objection)
+        found = []
+        usable = turn.mover & self._usable(turn.last)
         for _, _, answer, replies in self._moves.options(turn):
             if usable >> answer & 1:
                 following = list(map(self._widened, self._by_kind(answer, replies & turn.waiter)))
@@ -168,18 +174,21 @@ class _Matching:
                     found.append((answer, following))
         return sorted(found, key=lambda entry: ((entry[1][0] | entry[1][1]) & ~self._reached[0]).bit_count())
 
-    def _in_the_way(self, objection: int, answer: int) -> int:
-        """The matched objections whose pairs could exclude this answer, or whose answers this pair could exclude."""
+    def _in_the_way(self, objection: int, answer: int, enough: int) -> int:
+        """Matched objections whose pairs could exclude this answer, or whose answers this pair could exclude."""
         moves, around = self._moves, self._moves.graph.around[answer]
-        others = self._answered & around
+        together = self._answered & ~moves.discordant[objection]
+        others = together & (around | self._users[answer])
         taken = around | moves.within[answer] | moves.discordant[answer] | moves.within[objection]
-        for other in members(self._used & taken):
-            others |= self._users[other]
-        return others & ~moves.discordant[objection]
+        if others.bit_count() < enough:
+            for users in chosen(self._users, self._used & taken):
+                if users & together and (others := others | users & together).bit_count() >= enough:
+                    break
+        return others
 
     def _keep(self, objection: int, answer: int, following: list[int]) -> None:
         self._answer[objection] = answer
-        self._users[answer] = self._users.get(answer, 0) | 1 << objection
+        self._users[answer] |= 1 << objection
         self._answered |= 1 << objection
         self._used |= 1 << answer
         self._reached = [self._reached[0] | following[0], self._reached[1] | following[1]]

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from math import inf
 
 from delpasp import stats
 from delpasp.asp.problems import ArgumentProblem, ArgumentSolver, Region
@@ -18,7 +17,7 @@ from delpasp.grounding.cone import Cone
 from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
 from delpasp.search.depths import Depths
-from delpasp.search.supports import Supports
+from delpasp.search.supports import MANY, Supports
 
 BATCH = 64
 """About so many arguments for a claim are listed at once. Trying that many costs about as much as learning regions."""
@@ -103,7 +102,7 @@ class Pool:
         if not self.is_complete and len(self.known) <= most:
             if self._is_large and self.pools.supports.small_support(self.claim, 4 * most) is None:
                 return None
-            if 100 * most < self.most < inf:
+            if self.most == MANY:
                 return None
             self._list(most)
         return self.known if self.is_complete and len(self.known) <= most else None

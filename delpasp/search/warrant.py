@@ -17,7 +17,7 @@ from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line, opening
 from delpasp.limits import check_time
-from delpasp.search.crowds import Crowds
+from delpasp.search.crowds import MAX_ARGUMENTS, Crowds
 from delpasp.search.pools import Pools, PoolScan
 from delpasp.search.regions import RegionLearner
 from delpasp.search.verdicts import Dependencies, Verdict
@@ -25,6 +25,8 @@ from delpasp.stackless import Procedure, run
 
 CROWDED = 150
 """When repeats outnumber new arguments by so many, the search has cost about as much as a small defeat graph would."""
+_FIRST_SIZE = 2500
+"""A graph of more arguments takes seconds, so the search first goes on until it has had as many repeats."""
 _SIGN = 15
 """A side that makes the same claim again, or a scan that learns yet another region, weighs as so many repeats."""
 _FEW_CLAIMS = 8
@@ -55,7 +57,7 @@ class Warrant:
         """For each claim, the argument to try first: the one that last won."""
         self._met: set[Arg] = set()
         self._repeats = self._signs = 0
-        self._may_hand_over = True
+        self._threshold: float = CROWDED
         self._last_winner: dict[int, int] = {}
         """For each claim, the claim of the reply that last beat an argument for it."""
         self._effort: float = inf
@@ -102,20 +104,21 @@ class Warrant:
 
     def _decide(self, line: Line, is_thorough: bool) -> Verdict | None:
         """None if the dispute is crowded, the mark is hard to find, and we are not to be thorough."""
-        length = len(line)
-        if not self._crowds.has_game(line):
-            try:
-                return run(self._judge(line))
-            except _Crowded:
-                line.cut(length)
-        verdict = self._crowds.verdict(line, is_thorough, self._spend)
-        if verdict or (self._crowds.has_game(line) and not is_thorough):
-            return verdict
-        self._may_hand_over = False
-        try:
-            return run(self._judge(line))
-        finally:
-            self._may_hand_over = True
+        length, crowds = len(line), self._crowds
+        for threshold, most in ((CROWDED, _FIRST_SIZE), (_FIRST_SIZE, MAX_ARGUMENTS)):
+            self._threshold = threshold
+            if not crowds.has_game(line):
+                try:
+                    return run(self._judge(line))
+                except _Crowded:
+                    line.cut(length)
+            verdict = crowds.verdict(line, is_thorough, most, self._spend)
+            if verdict or (crowds.has_game(line) and not is_thorough):
+                return verdict
+            if crowds.has_game(line):
+                break
+        self._threshold = inf
+        return run(self._judge(line))
 
     def _judge(self, line: Line) -> Procedure[Verdict]:
         argument = line.last
@@ -168,7 +171,7 @@ class Warrant:
         for candidate in candidates:
             self._repeats += 1 if candidate in self._met and not is_top else -1
             self._met.add(candidate)
-            if max(self._repeats, self._signs) > CROWDED and self._may_hand_over and not is_top:
+            if max(self._repeats, self._signs) > self._threshold and not is_top:
                 raise _Crowded
             region = None
             move = defeat(candidate, line.last) if line.moves else opening(candidate)
