@@ -82,6 +82,12 @@ class Activation:
     def rules_for(self, literal: int) -> list[int]:
         return self.by_head.get(literal, []) + self._specificity.strict_rules[literal]
 
+    def _rules_given(self, literal: int, available: Collection[int]) -> list[int]:
+        """At least those of `rules_for` that can fire when only the available literals need no strict rule."""
+        cone = self.cone
+        found = cone.rules_given(literal, available) if self._specificity.may_derive[literal] else ()
+        return self.by_head.get(literal, []) + [rule for rule in found if cone.strict[rule] and cone.body[rule]]
+
     @cached_property
     def all_rules(self) -> list[int]:
         """The rules that could lead to the claim, nearest first."""
@@ -90,7 +96,7 @@ class Activation:
     @cached_property
     def fired(self) -> list[int]:
         """Those that lead to it from the facts."""
-        return self._firing(self.all_rules)
+        return self._firing(full=True)
 
     @cached_property
     def upper_rules(self) -> list[int]:
@@ -101,11 +107,12 @@ class Activation:
     def evidence(self) -> set[int]:
         """The tokens and the strict truths that the rules rest on directly. They always activate the argument."""
         is_strict_truth = self.cone.is_strict_truth
-        parts = set().union(*map(self._body.__getitem__, self._firing(self.upper_rules)))
+        parts = set().union(*map(self._body.__getitem__, self._firing(full=False)))
         return {part for part in parts if part < 0 or is_strict_truth[part]}
 
-    def _firing(self, rules: list[int]) -> list[int]:
-        """Those that fire in the closure of the argument, as all of its own rules do."""
+    def _firing(self, full: bool) -> list[int]:
+        """The rules towards the claim that fire in the closure of the argument, as all of its own rules do."""
+        rules = self.cone.backward([self.claim], lambda literal: self._rules_given(literal, self.by_head), full)
         if self.rules.issuperset(rules):
             return rules
         derived = self.cone.derive(rules)
@@ -113,13 +120,14 @@ class Activation:
 
     def reachable_from(self, literals: Collection[int], stop: bool = False) -> list[int]:
         """The rules that could lead from some of the literals to the claim, or with `stop` from all of them."""
-        body, by_head, may_derive = self._body, self.by_head, self._specificity.may_derive
+        body, may_derive = self._body, self._specificity.may_derive
+        available = {*literals, *self.by_head}
 
         def rules_for(literal: int) -> list[int]:
             return [
                 rule
-                for rule in ([] if stop and literal in literals else self.rules_for(literal))
-                if all(part in literals or part in by_head or may_derive[part] for part in body[rule])
+                for rule in ([] if stop and literal in literals else self._rules_given(literal, available))
+                if all(part in available or may_derive[part] for part in body[rule])
             ]
 
         return self.cone.backward([self.claim], rules_for, full=True)

@@ -6,6 +6,7 @@ A literal's number and its complement's differ in the last bit, so `n ^ 1` is th
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from delpasp import stats
 from delpasp.grounding.catalogue import LONG_BODY
@@ -16,6 +17,11 @@ from delpasp.grounding.sinks import Instance
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
+
+MANY_RULES = 16
+"""Looking through fewer rules for a literal is quicker than indexing them."""
+_SEARCHED = 4
+"""Looking up so many available literals in that index costs as much as testing one rule."""
 
 
 class Cone:
@@ -49,6 +55,7 @@ class Cone:
         self._deniers: Memo[int, list[int]] = Memo(lambda a: list(map(self.number, grounder.deniers(self.literals[a]))))
         self._with_locals: dict[int, Instance] = {}
         """The rules with local variables under `not`, whose names for them the shared numbers do not keep."""
+        self._by_need = Memo(self._index_by_need)
         self._long: dict[int, tuple[int, Instance]] = {}
         """Long instances by their ids, since each is met again from every one of its conditions."""
         self._note = grounder.reads.note
@@ -67,11 +74,17 @@ class Cone:
     def _identify(self, instance: Instance) -> tuple[tuple[object, ...], int, tuple[int, ...], tuple[int, ...]]:
         """What makes a ground rule the rule that it is, and then its head, body and assumptions."""
         head_literal, body_literals, assumed_literals, source = instance
-        head, body = self.number(head_literal), tuple(map(self.number, body_literals))
+        head = self.number(head_literal)
+        body: tuple[Any, ...] = tuple(map(self._literal_numbers.get, body_literals))
+        if None in body:
+            body = tuple(map(self.number, body_literals))
+        else:
+            self.grounder.reads.note_all(body_literals)
         assumed = tuple(dict.fromkeys(map(self.number, assumed_literals))) if assumed_literals else ()
-        if len(body) > 1:
-            body = tuple(dict.fromkeys(body))
-        key = source.strict, head, frozenset(body) if len(body) > 1 else body, frozenset(assumed) if assumed else None
+        parts = frozenset(body) if len(body) > 1 else body
+        if len(parts) < len(body):
+            return self._identify((head_literal, tuple(dict.fromkeys(body_literals)), assumed_literals, source))
+        key = source.strict, head, parts, frozenset(assumed) if assumed else None
         return key, head, body, assumed
 
     def rule_number(self, instance: Instance) -> int:
@@ -96,7 +109,7 @@ class Cone:
                 self.assumed[rule] = assumed
             self.strict.append(source.strict)
             self.sources.append([source])
-        elif not any(known is source for known in self.sources[rule]):
+        elif id(source) not in map(id, self.sources[rule]):
             self.sources[rule].append(source)
         return rule
 
@@ -128,6 +141,30 @@ class Cone:
     def _uses(self, literal: int) -> list[int]:
         found = self.numbered(self.grounder.uses(self.literals[literal]))
         return [rule for rule in found if not self.is_strict_truth[self.head[rule]]]
+
+    def rules_given(self, literal: int, available: Collection[int]) -> list[int]:
+        """The rules for a literal, perhaps less strict ones that need what is neither available nor given by Π's rules.
+
+        So an argument's few literals find their own among hundreds of strict rules, without going through them all.
+        """
+        rules = self.rules[literal]
+        if len(rules) <= MANY_RULES or len(available) > _SEARCHED * len(rules):
+            return rules
+        by_need = self._by_need[literal]
+        return [rules[n] for n in sorted([n for need in (None, *available) for n in by_need.get(need, ())])]
+
+    def _index_by_need(self, literal: int) -> dict[int | None, list[int]]:
+        """The positions of a literal's rules. A strict one is under a need that no strict rule gives, if any."""
+        index: dict[int | None, list[int]] = {}
+        predicates, literals = self.grounder.predicates, self.literals
+        for n, rule in enumerate(self.rules[literal]):
+            for need in self.needs[rule] if self.strict[rule] else ():
+                if not predicates[literals[need][0]].has_strict_rules:
+                    index.setdefault(need, []).append(n)
+                    break
+            else:
+                index.setdefault(None, []).append(n)
+        return index
 
     def find(self, clause: Clause) -> int | None:
         """The number of a ground rule, if it is one of those for its head."""

@@ -35,7 +35,7 @@ class EvidenceFirst(Specificity):
     def _only_steps(self, argument: Arg) -> set[int] | None:
         """The literals between the evidence and the claim, if there is just one way and the evidence is all facts."""
         cone, activation = self.cone, self.activations[argument]
-        rules = activation.upper_rules
+        rules = activation.upper_rules if len(activation.rules_for(argument.claim)) == 1 else []
         heads = {cone.head[rule] for rule in rules}
         is_single = 0 < len(heads) == len(rules) and all(heads.issuperset(cone.needs[rule]) for rule in rules)
         return heads if is_single and not any(map(self.may_derive.__getitem__, activation.evidence)) else None

@@ -33,7 +33,7 @@ class Pools(Arguments):
         self.of: Memo[int, Pool] = Memo(lambda claim: Pool(self, claim, supports.small_support(claim, SMALL_SUPPORT)))
         """The pool for a claim."""
         self._within: Memo[tuple[int, frozenset[int]], Pool] = Memo(
-            lambda key: Pool(self, key[0], supports.support(key[0], key[1].__contains__))
+            lambda key: Pool(self, key[0], supports.support(key[0], key[1]))
         )
 
     def within(self, claim: int, rules: frozenset[int]) -> Pool:
@@ -44,7 +44,7 @@ class Pools(Arguments):
 
     def minimised(self, claim: int, rules: frozenset[int]) -> frozenset[int]:
         """A minimal part of a coherent derivation."""
-        support = self.supports.support(claim, rules.__contains__)
+        support = self.supports.support(claim, rules)
         if not self.supports.has_choice(support):
             return self.defeasible(support)
         return ArgumentProblem(self.cone, claim, support, ()).derivations(1, minimal=True)[0]

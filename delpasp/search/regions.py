@@ -98,7 +98,7 @@ class RegionLearner:
         by_head: dict[int, list[int]] = {}
         pool = self._pools.of.get(claim)
         is_whole = pool is not None and pool.defeasible <= allowed
-        for rule in pool.support if pool and is_whole else self._pools.supports.support(claim, allowed.__contains__):
+        for rule in pool.support if pool and is_whole else self._pools.supports.support(claim, frozenset(allowed)):
             by_head.setdefault(cone.head[rule], []).append(rule)
         must, unavoidable, seen = set(), [claim] if by_head else [], {claim}
         for literal in unavoidable:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import filterfalse
 from math import inf, prod
 
@@ -27,8 +27,10 @@ class Supports:
 
     def usable(self, literal: int) -> Sequence[int]:
         """The rules for a literal, less those that Π refutes outright."""
+        return self._unrefuted(literal, self.cone.rules[literal])
+
+    def _unrefuted(self, literal: int, rules: Sequence[int]) -> Sequence[int]:
         cone = self.cone
-        rules = cone.rules[literal]
         if not rules or cone.is_strict_truth[literal ^ 1]:
             return ()
         return [
@@ -37,14 +39,20 @@ class Supports:
             if not (cone.assumed[rule] and any(cone.is_strict_truth[a] for a in cone.assumed[rule]))
         ]
 
-    def support(self, claim: int, allowed: Callable[[int], bool] | None = None) -> list[int]:
+    def support(self, claim: int, allowed: frozenset[int] | None = None) -> list[int]:
         """The support, with only the allowed ones among its defeasible rules."""
         cone = self.cone
         if cone.is_strict_truth[claim]:
             return []
         if allowed is None:
             return cone.backward([claim], self.viable.__getitem__)
-        return self.firing(claim, self._only(claim, lambda rule: cone.strict[rule] or allowed(rule)))
+        heads = {cone.head[rule] for rule in allowed}
+
+        def rules_for(literal: int) -> Sequence[int]:
+            rules = [rule for rule in cone.rules_given(literal, heads) if cone.strict[rule] or rule in allowed]
+            return self._unrefuted(literal, rules)
+
+        return self.firing(claim, cone.backward([claim], rules_for))
 
     def small_support(self, claim: int, most: int) -> list[int] | None:
         """The support, unless it has both a choice and more than so many rules."""
@@ -65,10 +73,13 @@ class Supports:
         """Those of some rules for a claim that fire among themselves, and then still lead to it."""
         derived = self.cone.derive(rules)
         fired = {rule for rule in rules if all(part in derived for part in self.cone.needs[rule])}
-        return rules if len(fired) == len(rules) else self._only(claim, fired.__contains__)
+        return rules if len(fired) == len(rules) else self._only(claim, [rule for rule in rules if rule in fired])
 
-    def _only(self, claim: int, wanted: Callable[[int], bool]) -> list[int]:
-        return self.cone.backward([claim], lambda literal: filter(wanted, self.usable(literal)))
+    def _only(self, claim: int, rules: list[int]) -> list[int]:
+        by_head: dict[int, list[int]] = {}
+        for rule in rules:
+            by_head.setdefault(self.cone.head[rule], []).append(rule)
+        return self.cone.backward([claim], lambda literal: by_head.get(literal, ()))
 
     def has_choice(self, support: Sequence[int]) -> bool:
         return len({self.cone.head[rule] for rule in support}) < len(support)

@@ -1,6 +1,7 @@
 """Programs with local variables, aggregates and dates answer as their naive grounding does."""
 
 from contextlib import contextmanager, nullcontext
+from itertools import combinations
 from unittest.mock import patch
 
 import pytest
@@ -8,9 +9,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from naive_grounding import FACTS, QUERIES, policies
 from oracle import Oracle, argument_of
-from strategies import programs, queries, with_variables
+from strategies import programs, queries, tangled, with_variables
 
 import delpasp
+from delpasp.engine.dispute import Dispute
 from delpasp.grounding import catalogue, cone, plans, tabling
 
 
@@ -81,3 +83,16 @@ def test_conditions_that_share_a_plan_and_joins_that_take_a_detour(program):
             assume(False)
         for query in queries(oracle):
             assert str(agent.query(query).answer).replace("unknown", "undecided") == oracle.answer(query)
+
+
+@given(programs(tangled))
+def test_strict_rules_that_are_found_through_an_index(program):
+    oracle = Oracle(program)
+    with patch.object(cone, "MANY_RULES", 0):
+        agent = delpasp.parse(program.text())
+        dispute = Dispute(agent.program)
+        arguments = [one for claim in {claim for _, claim in oracle.arguments} for one in agent.arguments(claim)]
+        for first, second in combinations(sorted((one for one in arguments if one.rules), key=str)[:6], 2):
+            assert dispute.compare(first, second) == oracle.compare(argument_of(first), argument_of(second))
+        for query in queries(oracle):
+            assert agent.query(query).answer == oracle.answer(query)
