@@ -9,8 +9,8 @@ from delpasp.grounding.chaining import Chainer
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.trails import UNREACHED
 
-LONG_WALK = 40
-"""A walk back that has met so many literals looks for a trail to follow. Most disputes are over long before."""
+LONG_WALK = 12
+"""A walk back that has met so many literals looks for a trail to follow. Most disputes are over by then."""
 
 
 class Derivable:

@@ -28,8 +28,8 @@ from delpasp.limits import check_time
 
 UNREACHED = 1 << 60
 """The floor of a literal that has no derivation."""
-MIN_LINKS = 500
-"""A smaller graph is ground whole in a few hundredths of a second."""
+MIN_LINKS = 40
+"""A smaller graph has so few paths that clingo can be given all of it."""
 _MIN_FAN = 1.2
 """With fewer links into each node, as in a chain or a tree, the walk back stays narrow by itself."""
 _KEPT_SEARCHES = 4
