@@ -4,8 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from delpasp import examples
-from delpasp.agent import Agent
-from delpasp.engine.dispute import Answer, Criterion
 from delpasp.errors import (
     DataError,
     DelpError,
@@ -16,12 +14,14 @@ from delpasp.errors import (
     ProgramError,
     TimeLimitError,
 )
-from delpasp.language.clauses import Argument, Clause
-from delpasp.language.spelling import Literal
-from delpasp.loading import load, parse
-from delpasp.queries import Result
 
 if TYPE_CHECKING:
+    from delpasp.agent import Agent
+    from delpasp.engine.dispute import Answer, Criterion
+    from delpasp.language.clauses import Argument, Clause
+    from delpasp.language.spelling import Literal
+    from delpasp.loading import load, parse
+    from delpasp.queries import Result
     from delpasp.consultation import Outcome, Session, consult
     from delpasp.decisions import Decisions
     from delpasp.render.explanation import Explanation
@@ -34,6 +34,12 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _ON_DEMAND = {
+    "agent": ("Agent",),
+    "engine.dispute": ("Answer", "Criterion"),
+    "language.clauses": ("Argument", "Clause"),
+    "language.spelling": ("Literal",),
+    "loading": ("load", "parse"),
+    "queries": ("Result",),
     "decisions": ("Decisions",),
     "render.explanation": ("Explanation",),
     "render.tree": ("Tree",),
@@ -49,8 +55,12 @@ def __getattr__(name: str) -> object:
     """Decisions, explanations and sessions are imported when they are first used, so that a query starts sooner."""
     for module, names in _ON_DEMAND.items():
         if name in names:
-            return getattr(import_module(f"delpasp.{module}"), name)
+            return globals().setdefault(name, getattr(import_module(f"delpasp.{module}"), name))
     raise AttributeError(f"module 'delpasp' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 __all__ = [

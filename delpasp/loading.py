@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.agent import Agent
 from delpasp.changes import slips
-from delpasp.engine.dispute import Criteria, Criterion
+from delpasp.engine.answers import Criteria, Criterion
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, expect, printable
 from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare
 from delpasp.knowledge import editing

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from delpasp.engine.answers import AnswerCache
-from delpasp.engine.dispute import Answer
+from delpasp.engine.answers import Answer, AnswerCache
 from delpasp.errors import ProgramError, expect, printable
 from delpasp.knowledge.values import from_term
 from delpasp.language.reader import read_query
