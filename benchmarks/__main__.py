@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks import commands, exchange, library, realistic
+from benchmarks import cliffs, commands, deciding, exchange, learning, library, realistic, shapes, tables
 from benchmarks.measure import ROOT, WrongAnswer, run
 
 
@@ -26,8 +26,16 @@ def serving(settings):
     yield json.loads(run([sys.executable, "benchmarks/serving.py", *["--quick"] * settings.quick]).output)
 
 
-_SUITES = [commands.peer, commands.large, commands.exponential, commands.startup, commands.scaling, commands.jobs]
-_SUITES += [library.loading, library.latency, library.session_cost, realistic.workloads, exchange.exchange, serving]
+def decisions(settings):
+    """One case after another over HTTP, on a million facts."""
+    command = [sys.executable, "benchmarks/serving.py", "--decisions", *["--quick"] * settings.quick]
+    yield json.loads(run(command).output)
+
+
+_SUITES = [commands.peer, commands.startup, commands.large, commands.crowded, commands.exponential, cliffs.cliffs]
+_SUITES += [shapes.shapes, commands.scaling, library.loading, tables.tables, library.latency, realistic.workloads]
+_SUITES += [deciding.deciding, deciding.deciding_scale, shapes.one_case, commands.jobs, serving, decisions]
+_SUITES += [library.session_cost, learning.session_scale, learning.learning, exchange.exchange]
 SUITES = {suite.__name__: suite for suite in _SUITES}
 
 
@@ -61,9 +69,7 @@ def plot(rows, path):
 @click.option(
     "--peer", metavar="COMMAND", help="Another engine, with {program} and {query}, that prints its answer last."
 )
-@click.option(
-    "--out", type=Path, default=ROOT / "benchmarks" / "results", help="Where results.json and scaling.png go."
-)
+@click.option("--out", type=Path, default=ROOT / "benchmarks" / "results", help="Where results.json and the plots go.")
 def main(suites, quick, peer, out):
     """Run the benchmarks: all of them, or only the SUITES."""
     compileall.compile_dir(ROOT / "delpasp", quiet=1)  # as installing does
@@ -80,6 +86,8 @@ def main(suites, quick, peer, out):
     (out / "results.json").write_text(json.dumps({"machine": machine, "quick": quick, **results}, indent=1))
     if "scaling" in results:
         plot(results["scaling"], out / "scaling.png")
+    if "learning" in results:
+        learning.plot(results["learning"], out / "learning.png")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ FAMILIES = {
 YARDSTICK = "d = {}\nfor i in range(1500000): d[str(i % 50021)] = i"
 YARDSTICK_RECORDED = 0.39
 """What the yardstick took beside the peer's recorded times."""
-PEER_LIMIT = 20
+PEER_LIMIT = 30
 
 
 def write_family(stem, name, size):
@@ -42,18 +42,22 @@ def _family(settings, name, size, *options, repeats=1):
 
 
 def _peer_seconds(settings, stem):
-    """The peer answers one query a process, so only such cases can be measured. Infinite if it does not finish."""
-    cases = Path(f"{stem}.answers").read_text().splitlines()
-    if not settings.peer or len(cases) > 1:
+    """Infinite if the peer does not finish. It takes one query, so more are asked by a last line of the program."""
+    if not settings.peer:
         return None
-    query, answer = cases[0].rsplit(" ", 1)
-    command = [
-        word.replace("{program}", f"{stem}.delp").replace("{query}", query) for word in shlex.split(settings.peer)
-    ]
+    lines = Path(f"{stem}.answers").read_text().splitlines()
+    queries, answers = zip(*(line.rsplit(" ", 1) for line in lines), strict=True)
+    program = Path(f"{stem}.delp")
+    if len(queries) > 1:
+        asking = f":- forall(member(Q, [{', '.join(queries)}]), (once(answer(Q, A)), writeln(A))), halt.\n"
+        text, program = program.read_text() + asking, Path(f"{stem}-asking.delp")
+        program.write_text(text)
+    words = shlex.split(settings.peer)
+    command = [word.replace("{program}", str(program)).replace("{query}", queries[0]) for word in words]
     done = run(command, PEER_LIMIT, repeats=3, statuses=None)
     if not (done.output or "").strip():
         return float("inf")
-    expect(done.output.split()[-1].lower(), answer, f"the peer on {stem.name}")
+    expect(tuple(done.output.lower().split()[-len(answers) :]), answers, f"the peer on {stem.name}")
     return done.cpu
 
 
@@ -79,13 +83,18 @@ def peer(settings):
         yield {"case": "geometric mean", "times": round(geometric_mean(ratios), 1)}
 
 
+def _generated(name):
+    """Programs from DPG, which are not bundled. There are none unless they lie beside the checkout."""
+    path = ROOT.parent / "shared" / "conformance" / f"{name}.jsonl"
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
 def large(settings):
     """Each family at a size that the peer cannot reach, and the generated programs if they are at hand."""
     for name, (_, _, _, size, _) in () if settings.quick else FAMILIES.items():
         stem, ours = _family(settings, name, size, repeats=2)
         yield {"case": stem.name, **ours.figures()}
-    generated = ROOT.parent / "shared" / "conformance" / "generated.jsonl"
-    for case in map(json.loads, generated.read_text().splitlines() if generated.exists() else ()):
+    for case in _generated("generated"):
         if case["name"].startswith("small" if settings.quick else "large"):
             program = settings.folder / f"{case['name']}.delp"
             program.write_text(case["program"])
@@ -93,6 +102,22 @@ def large(settings):
             found = dict(line.lower().split(": ") for line in done.output.splitlines())
             expect({atom: found.get(atom, "undecided") for atom in case["answers"]}, case["answers"], case["name"])
             yield {"case": f"generated-{case['name']}", **done.figures()}
+
+
+def crowded(settings):
+    """Each of the hardest queries of larger generated programs as a command of its own, and then every atom."""
+    cases = [case for case in _generated("crowded") if case["unfinished"]]
+    for case in cases[-1:] if settings.quick else cases:
+        program = settings.folder / f"{case['name']}.delp"
+        program.write_text(case["program"])
+        hardest = [run([*DELPASP, "query", program, query]) for query in case["unfinished"]]
+        done = run([*DELPASP, "query", program, "--all"])
+        found = dict(line.lower().split(": ") for line in done.output.splitlines())
+        expect({atom: found.get(atom, "undecided") for atom in case["answers"]}, case["answers"], case["name"])
+        for query, alone in zip(case["unfinished"], hardest, strict=True):
+            expect(alone.output.split()[-1].lower(), found[query], f"{query} of {case['name']}")
+        row = {"case": case["name"], "queries": len(hardest), "slowest_s": round(max(hardest).cpu, 2)}
+        yield row | {"all_s": round(done.cpu, 2), "peak_mb": round(done.megabytes)}
 
 
 def exponential(settings):

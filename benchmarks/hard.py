@@ -40,6 +40,14 @@ def objections_in_any_order(n):
     return list(rules), "p", "undecided"
 
 
+def both_sides_on_one_ladder(n):
+    return [*_ladder(n), f"p -< a{n}", f"~p -< a{n}, x"], "p", "undecided"
+
+
+def two_exceptions_on_one_ladder(n):
+    return [*_ladder(n), f"p -< a{n}", f"~p -< a{n}, x", f"~p -< a{n}, y"], "p", "no"
+
+
 HARD = [
     attacked_in_the_middle,
     attacked_at_the_top,
@@ -48,4 +56,6 @@ HARD = [
     defeaters_attacked,
     three_levels_of_ladders,
     objections_in_any_order,
+    both_sides_on_one_ladder,
+    two_exceptions_on_one_ladder,
 ]

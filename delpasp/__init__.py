@@ -17,13 +17,13 @@ from delpasp.errors import (
 
 if TYPE_CHECKING:
     from delpasp.agent import Agent
+    from delpasp.consultation import Outcome, Session, consult
+    from delpasp.decisions import Decisions
     from delpasp.engine.dispute import Answer, Criterion
     from delpasp.language.clauses import Argument, Clause
     from delpasp.language.spelling import Literal
     from delpasp.loading import load, parse
     from delpasp.queries import Result
-    from delpasp.consultation import Outcome, Session, consult
-    from delpasp.decisions import Decisions
     from delpasp.render.explanation import Explanation
     from delpasp.render.tree import Tree
     from delpasp.session.expert.moves import Move, Strategy
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from delpasp.session.steps import Step
     from delpasp.session.transcript import Transcript, load_transcript
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _ON_DEMAND = {
     "agent": ("Agent",),

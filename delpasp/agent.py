@@ -19,8 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from delpasp.changes import check_change, check_secrets, check_slips, with_inputs_declared
 from delpasp.engine import bulk
-from delpasp.engine.answers import AnswerCache, Finding
-from delpasp.engine.dispute import Answer, Criteria, Criterion, Dispute
+from delpasp.engine.answers import Answer, AnswerCache, Criteria, Criterion, Finding
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
@@ -37,6 +36,7 @@ from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
     from delpasp.decisions import Decisions
+    from delpasp.engine.dispute import Dispute
     from delpasp.knowledge.outputs import Output
     from delpasp.render.tree import Tree
     from delpasp.tables.table import Table
@@ -191,8 +191,13 @@ class Agent:
         """The arguments for a literal or its instances. Each is found when it is asked for."""
         return within_time(self._arguments(as_literal(literal)), timeout)
 
+    def _dispute(self, terms: Lit) -> Dispute:
+        from delpasp.engine.dispute import Dispute
+
+        return Dispute(self.program, self.own_criteria, terms)
+
     def _arguments(self, pattern: Lit) -> Iterator[Argument]:
-        dispute = Dispute(self.program, self.own_criteria, pattern[1:])
+        dispute = self._dispute(pattern[1:])
         for claim in self.candidates(pattern) if variables(pattern) else [pattern]:
             yield from dispute.arguments_for(claim)
 
@@ -205,7 +210,7 @@ class Agent:
         with time_limit(timeout), self._lock:
             last, self._last_tree = self._last_tree, None
             terms = wanted.claim[1:]
-            dispute = last[1] if last and last[0] == terms else Dispute(self.program, self.own_criteria, terms)
+            dispute = last[1] if last and last[0] == terms else self._dispute(terms)
             if not dispute.is_argument(wanted):
                 raise ProgramError(f"{wanted} is not an argument of this agent; take one from arguments()")
             tree = Tree(dispute.full_tree(wanted))

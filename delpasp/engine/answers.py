@@ -7,15 +7,16 @@ from itertools import product
 from typing import NamedTuple
 
 from delpasp import stats
-from delpasp.dialectics.answers import Answer as Answer
-from delpasp.dialectics.criteria import Criterion as Criterion
+from delpasp.dialectics.answers import Answer
+from delpasp.dialectics.criteria import Criterion
 from delpasp.engine.footprints import Footprints
 from delpasp.engine.shapes import Shapes
 from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
 from delpasp.language.terms import Lit, complement, in_order, is_ground
-from delpasp.search.arena import Arena
-from delpasp.search.arena import Criteria as Criteria
+from delpasp.search.arena import Arena, Criteria
+
+__all__ = ["Answer", "AnswerCache", "Criteria", "Criterion", "Finding"]
 
 _MAX_KEPT = 500_000
 """About so many literals are kept from earlier queries, or twice as many as the largest query needed."""

@@ -55,7 +55,8 @@ def premises(
 ) -> tuple[frozenset[int], list[Premise]]:
     """All the rules of the dispute about a claim, and its interchangeable premises."""
     cone = supports.cone
-    claims, rules, seen = {claim}, [], {claim}
+    claims, seen = {claim}, {claim}
+    rules: list[int] = []
     pending = [claim]
     for literal in pending:
         check_time()

@@ -13,9 +13,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from delpasp.engine.answers import Finding
+from delpasp.engine.answers import Criteria, Finding
 from delpasp.engine.bulk.unsupported import Unsupported
-from delpasp.engine.dispute import Criteria
 from delpasp.knowledge.program import Program
 from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, Var, opposite
