@@ -60,7 +60,8 @@ def _renamed(rule: Rule) -> Rule:
 
 
 def _instance(rule: Rule, binding: Binding) -> Rule:
-    return Rule(rule.written, *substitute((rule.head, rule.body, rule.assumed), binding), rule.strict)
+    head, body, assumed = substitute((rule.head, rule.body, rule.assumed), binding)
+    return Rule(rule.written, head, body, assumed, rule.strict)
 
 
 def _name(rule: Rule) -> str:
@@ -194,9 +195,9 @@ class _Rivalry:
 
     def _opposed(self) -> set[tuple[Rule, Rule]]:
         """The pairs of rules that can be parts of two arguments which are compared."""
-        book, pairs = self._book, set()
+        book = self._book
         tangle = [rule for rule in book.all if any(map(book.is_entangled, _both_signs(rule)))]
-        pairs.update(permutations({one for rule in tangle for one in book.with_rules_beneath(rule)}, 2))
+        pairs = set(permutations({one for rule in tangle for one in book.with_rules_beneath(rule)}, 2))
         for rule in self._rules:
             for other, own, theirs in self._rivals(rule):
                 check_time()

@@ -29,7 +29,8 @@ def without_copies(shape: Shape) -> Shape | None:
         return None
     links = _Links(shape)
     firsts: dict[Hashable, list[GroundRule]] = {}
-    copies, merged = set(), set()
+    copies: set[int] = set()
+    merged: set[int] = set()
     for step in shape.steps:
         if counts[step.rule, step.head] > 1 and (found := links.form(step)):
             first = firsts.setdefault(*found)

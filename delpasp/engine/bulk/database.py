@@ -73,7 +73,6 @@ class Database:
             except Unsupported:
                 for one in names:
                     self.relations.pop(one, None)
-                    self._expanded.pop(one, None)
                     self._is_complete[one] = False
                 self.instances.update({rule: [] for rule in self.book.rules(*names) if rule in self.readings})
         return self.relation(name) if name in self._active or self._is_complete[name] else None
@@ -83,11 +82,12 @@ class Database:
             names = self.book.circle(name) or (name,)
             passed = [n for n, place in enumerate(places) if self._is_passed_on(names, place)]
             places = tuple(places[n] for n in passed)
-            asked = self._demands.setdefault((names[0], places), RowNumbering(len(places)))
+            asked = self._demands.pop((names[0], places), None) or RowNumbering(len(places))
             known = asked.size
             asked.add([columns[n] for n in passed] or [np.zeros(1, np.int64)])
             if asked.size > known:
                 self._derive(names, places, [column[known:] for column in asked.columns[: len(places)]], math.inf)
+            self._demands[names[0], places] = asked  # Only now, so that a demand that failed does not count as met.
         return self.relation(name)
 
     def _recursive(self, rule: Rule, names: Sequence[Name]) -> list[Lit]:
@@ -114,6 +114,9 @@ class Database:
                     self._apply(join, rule, start.matched([rule.head[place + 1] for place in places], columns))
             if self.book.circle(names[0]):
                 self._repeat(join, names, rules)
+        except Unsupported:
+            self._expanded.update(dict.fromkeys(names, 0))
+            raise
         finally:
             self._active.difference_update(names)
         self._is_complete.update(dict.fromkeys(names, not places))

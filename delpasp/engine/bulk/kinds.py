@@ -27,6 +27,7 @@ from delpasp.engine.bulk.walk import Shape, Walk
 from delpasp.engine.dispute import Answer, Criteria
 from delpasp.errors import LimitError
 from delpasp.knowledge.program import Program
+from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, complement, variables
 from delpasp.limits import check_time, time_limit
 
@@ -69,6 +70,8 @@ class Sorter:
         self._criteria = [criterion for criterion in chosen if isinstance(criterion, str)] or ["none"]
         if any(not isinstance(criterion, str) for criterion in chosen) or program.preferences:
             raise Unsupported("arguments are compared by more than their rules")
+        if any(program.predicate(name).exemptions for name in COMPUTED):
+            raise Unsupported("a computed condition has an exception")
         self._program, self.codes, self._book, self._facts = program, codes, RuleSet(program), Facts(program, codes)
         self._timeout, self._describe = timeout, describe
         self.kinds: list[Kind | None] = [None]

@@ -107,8 +107,13 @@ def _mentions(book: RuleSet, names: Collection[Name]) -> set[Name]:
 
 
 def _is_apart(book: RuleSet, lower: Collection[Name], upper: Collection[Name]) -> bool:
-    """Whether two disputes share only names that are quiet in both. Then no attacker from one repeats the other."""
-    return set(lower).intersection(upper) <= book.quiet({*lower, *upper})
+    """Whether two disputes share only names that are quiet in both, and from which no strict rule leads out of those.
+
+    Then no argument in the one holds or derives an attacker from the other.
+    """
+    every, shared = {*lower, *upper}, set(lower).intersection(upper)
+    steps = {name for rule in book.rules(*every - shared) if rule.strict for name in book.unsettled(rule.body)}
+    return shared <= book.quiet(every) - steps
 
 
 def _separate_assumptions(
@@ -122,7 +127,7 @@ def _separate_assumptions(
     """
     upper = _rewritten(book, assumed, (), {}).dispute(*roots)
     lowers = {name: book.dispute(name) for name in assumed}
-    separate = {}
+    separate: dict[Name, None] = {}
     for name, lower in lowers.items():
         if name in upper or book.has_strict_steps(name) or not _is_apart(book, lower, upper):
             continue
@@ -174,7 +179,8 @@ def _separate_conditions(book: RuleSet, upper: RuleSet, roots: Sequence[Name], a
             return []
         quiet = book.quiet(lower)
         for rule in book.rules(*lower):
-            steps = [one for one in (*rule.body, *rule.assumed) if name_of(one) in lower and name_of(one) not in quiet]
+            steps = [one for one in (*rule.body, *rule.assumed) if name_of(one) in lower]
+            steps = [one for one in steps if rule.strict or name_of(one) not in quiet]
             if any(one[1:] != rule.head[1:] or has_locals(one) for one in steps):
                 return []
     return needed

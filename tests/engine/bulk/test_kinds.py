@@ -182,6 +182,7 @@ def test_a_predicate_that_is_too_wide_to_derive_in_full_is_derived_on_demand():
         ("ok(X) -< a(X, _), #sum{R : a(X, V), R is 6 / V} > 2.", ["yes", None, "undecided"]),
         ("ok(X) -< a(X, _). #except ok(2) -< a(2, 0).", ["yes", None, "yes"]),
         ("ok(X) -< a(X, _). #except a(2, 0).", ["yes", None, "yes"]),
+        ("any(Y) <- Y > 0. b(X) <- a(X, _), any(Y). c(X) <- a(X, _), any(Y). ok(X) -< b(X), c(X).", [None] * 3),
         ("ok(X) -< a(X, V), b(f(V)). b(f(1)).", [None] * 3),
         ("ok(X) -< a(X, _), anything(Y). anything(Y) -< true.", [None] * 3),
     ],
