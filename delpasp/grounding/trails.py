@@ -32,6 +32,8 @@ MIN_LINKS = 40
 """A smaller graph has so few paths that clingo can be given all of it."""
 _MIN_FAN = 1.2
 """With fewer links into each node, as in a chain or a tree, the walk back stays narrow by itself."""
+_MAX_LAYERS = 3
+"""A link is looked for beneath so many layers of rules. Each layer multiplies the rules to look at."""
 _KEPT_SEARCHES = 4
 """A session asks about the same start again and again, and each search takes memory for every node."""
 
@@ -106,7 +108,7 @@ def _trail(program: Program, name: str, size: int) -> Trail | None:
     places = {move and move[0] for move in moves}
     if len(places) != 1 or not (place := places.pop()) or predicate.function:
         return None
-    links = tuple(dict.fromkeys(move[1] for move in moves if move))
+    links = tuple(dict.fromkeys(link for move in moves if move for link in move[1]))
     blocks = [(block, link) for link in links for block in program.predicate(link.name).blocks]
     if sum(block.size for block, _ in blocks) < MIN_LINKS or any(
         (name, n) in program.outline.open for n in range(size)
@@ -117,23 +119,36 @@ def _trail(program: Program, name: str, size: int) -> Trail | None:
     return Trail(place, links) if fan >= _MIN_FAN else None
 
 
-def _move(program: Program, rule: Clause) -> tuple[int, Link] | None:
+def _move(program: Program, rule: Clause) -> tuple[int, list[Link]] | None:
     head = rule.head
     inner, *others = (one for one in rule.body if one[0] == head[0] and len(one) == len(head))
     moved = [n for n, term in enumerate(inner) if term != head[n]]
     if rule.strict or others or len(moved) != 1 or not (has_plain_arguments(head) and has_plain_arguments(inner)):
         return None
-    source, target = inner[moved[0]], head[moved[0]]
-    for one in rule.body:
-        stored = program.predicate(one[0])
-        if source in one and target in one and not (one[0] in COMPUTED or stored.has_rules or stored.function):
-            return moved[0], Link(one[0], len(one), one.index(source), one.index(target))
+    links = _links(program, rule.body, inner[moved[0]], head[moved[0]], (head[0],))
+    return None if links is None else (moved[0], links)
+
+
+def _links(
+    program: Program, body: Iterable[Lit], source: Term, target: Term, above: tuple[str, ...]
+) -> list[Link] | None:
+    """Facts of which one joins the two terms if the body holds, also beneath a rule such as `r(X, Y) <- e(Y, X)`."""
+    for one in body:
+        predicate = program.predicate(one[0])
+        if source not in one or target not in one or one[0] in COMPUTED or one[0] in above or len(above) > _MAX_LAYERS:
+            continue
+        link = Link(one[0], len(one), one.index(source), one.index(target))
+        rules = [rule for rule in predicate.schematic if len(rule.head) == len(one)]
+        beneath = [_links(program, r.body, r.head[link.source], r.head[link.target], (*above, one[0])) for r in rules]
+        if not (predicate.function or predicate.ground or None in beneath):
+            return [link, *(other for links in beneath for other in links or ())]
     return None
 
 
 def _search(program: Program, links: tuple[Link, ...]) -> Callable[[frozenset[Term]], Distances]:
+    links = tuple(link for link in links if program.predicate(link.name).blocks)
     caches = [_searches.setdefault(program.predicate(link.name), {}) for link in links]
-    search = caches[0].get(links)
+    search = caches[0].get(links) if caches else None
     if search is None or any(cache.get(links) is not search for cache in caches):
         following: dict[Term, list[Term]] = {}
         for name, size, source, target in links:

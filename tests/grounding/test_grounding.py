@@ -24,7 +24,7 @@ def listed(program, query, **options):
 RECURSIONS = ["r(X, Z) @ r(X, Y), e(Y, Z).", "r(X, Z) @ e(X, Y), r(Y, Z).", "r(X, Z) @ r(X, Y), r(Y, Z)."]
 
 
-@given(st.randoms(use_true_random=True), st.sampled_from(RECURSIONS), st.sampled_from(["<-", "-<"]))
+@given(st.randoms(use_true_random=False), st.sampled_from(RECURSIONS), st.sampled_from(["<-", "-<"]))
 def test_recursion_is_reachability(rng, rule, arrow):
     """The links branch more one way or the other, so that each direction of evaluation is taken."""
     edges = {(n, rng.randrange(rng.choice((2, 2, 7))))[:: rng.choice((1, 1, 1, 1, 1, 1, 1, -1))] for n in range(7)}

@@ -48,6 +48,8 @@ def program(known, strict, defeasible, excepted=()):
 
 STARTS = ["r(Y) -< e(0, Y)", "r(X) -< a(X) & not out(X)", "r(0) -< a(X)"]
 STEPS = ["r(Y) -< r(X) & e(X, Y) & not out(Y)", "r(Y) -< r(X) & e(X, Y) & a(X)", "r(X) -< r(Y) & e(X, Y)"]
+STEPS += ["r(Y) -< r(X) & road(X, Y)"]
+ROADS = ["road(X, Y) -< e(X, Y) & a(X)", "road(X, Y) -< e(Y, X)"]
 OTHERS = ["out(X) -< a(X)", "~out(X) -< a(X) & e(X, X)", "~r(X) -< a(X)", "r(X) -< out(X) & e(X, 1)"]
 STRICT = ["out(X) -< e(X, X)", "~r(4) -< a(4)", "r(1) -< a(1)"]
 
@@ -58,7 +60,7 @@ def subset(items, least=0, most=None):
 
 @given(links(5), st.sets(st.tuples(nodes), max_size=2), subset(STARTS, 1, 1), subset(STEPS, 1, 2), st.data())
 def test_following_a_trail(edges, marked, starts, steps, data):
-    strict, defeasible = data.draw(subset(STRICT, 0, 1)), [*starts, *steps, *data.draw(subset(OTHERS))]
+    strict, defeasible = [*ROADS, *data.draw(subset(STRICT, 0, 1))], [*starts, *steps, *data.draw(subset(OTHERS))]
     with patch.multiple(trails, MIN_LINKS=0, _MIN_FAN=0), patch.object(derivable, "LONG_WALK", 1):
         agent = delpasp.parse(program([*facts("e", edges), *facts("a", marked)], strict, defeasible)[0])
         for edge in data.draw(st.lists(st.tuples(nodes, nodes), min_size=1, max_size=2)):
