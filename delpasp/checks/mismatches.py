@@ -110,8 +110,10 @@ def _constants(inventory: Inventory, scope: Scope, named: set[str]) -> Iterator[
             pairs += [(term, inventory.variable_feeds(scope, other)) for term, other in sides if is_variable(other)]
         elif name == IN and is_variable(left) and isinstance(right, tuple) and right[0] == LIST:
             pairs += [(term, inventory.variable_feeds(scope, left)) for term in right[1:]]
+    # A ground rule, such as a session teaches, is about one row, and misses nothing if that cell is there.
+    is_ground = scope.rule.is_ground
     for term, feeds in pairs:
-        if _is_constant(term):
+        if _is_constant(term) and not (is_ground and any(term in feed.column.positions for feed in _columns(feeds))):
             yield _other_type(term, feeds) or _other_case(term, feeds, named)
 
 
