@@ -112,13 +112,21 @@ def clashes_after(cone: Cone, added: Iterable[Clause]) -> Iterator[Lit]:
     names = [head for rule in general for head in outline.feeds.get(rule.head[0], ())]
     if any(clause.head[0] in outline.counted for clause in strict):
         names += [rule.head[0] for rule, _ in outline.aggregates if rule.strict]
-    if names:
+    if names and _has_strict_negation(grounder.program):
         yield from clashes(cone, _contested_beyond(grounder.program, names))
     heads = [clause.head for clause in strict if clause.is_ground and grounder.is_watched(clause.head[0])]
     start = [(head, -1) for head in map(cone.number, heads) if cone.is_strict_truth[head]]
     for literal in cone.forward(start, {}, uses=lambda one: cone.numbered(grounder.uses(cone.literals[one], True))):
         if cone.is_strict_truth[literal ^ 1]:
             yield cone.literals[literal]
+
+
+def _has_strict_negation(program: Program) -> bool:
+    """Without it nothing can clash, and finding that out is far quicker than a walk through the rules."""
+    stored = (program.predicate(name) for name in program.negated_names_with_facts())
+    return any(one.blocks or one.function for one in stored) or "~" in {
+        rule.head[0][0] for rule in program.outline.strict_rules
+    }
 
 
 def _contested_beyond(program: Program, names: Iterable[str]) -> dict[str, None]:
