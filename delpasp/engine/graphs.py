@@ -52,10 +52,10 @@ def marked_tree(
 
 def full_tree(arena: Arena, root: Node, claim: int) -> networkx.DiGraph[int]:
     """clingo finds all the defeats at once. If the dispute is too large to list, each is found when it is needed."""
-    listing = arena.crowds.listing([claim])
+    listing = arena.warrant.crowds.listing([claim])
     if listing is None:
         return marked_tree(root, Node.children)[0]
-    defeats = Memo(arena.crowds.graph(listing).defeats)
+    defeats = Memo(arena.warrant.crowds.graph(listing).defeats)
     return marked_tree(root, lambda node: node.children_among(defeats.__getitem__))[0]
 
 
@@ -66,7 +66,7 @@ def defeat_graph(arena: Arena, claims: Sequence[int], limit: int) -> networkx.Di
         advice = "name one literal, raise --limit, or export as asp"
         return LimitError(f"the defeat graph has more than {most:,} {what}; {advice}")
 
-    listing = arena.crowds.listing(claims, limit, limit * _EACH)
+    listing = arena.warrant.crowds.listing(claims, limit, limit * _EACH)
     if listing is None:
         raise too_large(limit, f"arguments, or more than {limit * _EACH:,} rules in them")
     targets = (target for arguments in listing.values() for target in arguments)
@@ -74,7 +74,9 @@ def defeat_graph(arena: Arena, claims: Sequence[int], limit: int) -> networkx.Di
     if attacks > limit * _EACH:
         raise too_large(limit * _EACH, "attacks")
     # What Π derives alone neither attacks nor is attacked, and there may be a million such literals.
-    solved = arena.crowds.graph({claim: arguments for claim, arguments in listing.items() if arguments[0].rules})
+    solved = arena.warrant.crowds.graph(
+        {claim: arguments for claim, arguments in listing.items() if arguments[0].rules}
+    )
     found = [argument for claim in dict.fromkeys(claims) for argument in listing.get(claim, ())]
     numbers = {argument: number for number, argument in enumerate(found, 1)}
     edges = []

@@ -148,7 +148,7 @@ class Node:
 
     def _failing_alike(self, scan: PoolScan, attacker: Arg, exclusion: Exclusion | None) -> Region | None:
         if exclusion is None or exclusion.condition is Condition.BLOCKING:
-            return self._cursor.arena.learner.too_weak(scan.pool, attacker, self._cursor.line_to(self))
+            return self._cursor.arena.warrant.learner.too_weak(scan.pool, attacker, self._cursor.line_to(self))
         return Region(exclusion.rules & attacker.rules) if exclusion.condition is Condition.DISCORDANT else None
 
 

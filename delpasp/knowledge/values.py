@@ -9,7 +9,6 @@ from delpasp.errors import DelpError, ProgramError
 from delpasp.knowledge.facts import Goal
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import LIST, Lit, Term
-from delpasp.tables.python_values import to_term
 
 
 def from_term(term: Term) -> Any:
@@ -41,6 +40,8 @@ class Function:
         return self._inputs[arity]
 
     def select(self, goal: Goal) -> list[Lit]:
+        from delpasp.tables.python_values import to_term
+
         known = goal[: 1 + self.inputs(len(goal) - 1)]
         if None in known:
             return []

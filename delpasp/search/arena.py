@@ -17,12 +17,9 @@ from delpasp.grounding.reads import ReadLog
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument
 from delpasp.language.terms import Lit, Term
-from delpasp.search.crowds import Crowds
 from delpasp.search.evidence import EvidenceFirst
-from delpasp.search.families import FamilyComparison
 from delpasp.search.opponents import opponents
 from delpasp.search.pools import Pools, PoolScan
-from delpasp.search.regions import RegionLearner
 from delpasp.search.warrant import Warrant
 
 Criteria = Sequence[str | Criterion] | None
@@ -48,9 +45,7 @@ class Arena:
         )
         disagreeing: Memo[int, list[int]] = Memo(lambda claim: opponents(pools.supports, claim))
         self.defeats = Defeats(pools, self.comparison, disagreeing.__getitem__)
-        self.learner = RegionLearner(pools, FamilyComparison(self.comparison, self.specificity), self.defeats)
-        self.crowds = Crowds(pools, self.comparison, self.defeats, self.specificity)
-        self.warrant = Warrant(pools, self.defeats, self.learner, self.crowds)
+        self.warrant = Warrant(pools, self.defeats, self.comparison, self.specificity)
         self.shown: Memo[Arg, Argument] = Memo(self._show)
         """Each argument as users see it."""
         self.found: Memo[Argument, Arg | None] = Memo(self.find)

@@ -13,17 +13,15 @@ from delpasp.grounding.memo import Memo
 from delpasp.search.bitsets import chosen
 from delpasp.search.defeat_graph import DefeatGraph, Listing, closed_listing
 from delpasp.search.game import Game
-from delpasp.search.pools import Pools
+from delpasp.search.pools import MAX_LISTED, Pools
 from delpasp.search.positions import GameState, Moves, Proof
 from delpasp.search.premises import Premise, premises
 from delpasp.search.rivals import Rivals
 from delpasp.search.samples import Sample
 from delpasp.search.verdicts import Dependencies, Verdict
 
-MAX_ARGUMENTS = 10_000
-"""The tables of a game grow with the square of this, and at this size take up to 300 MB."""
 _MAX_RULES = 300_000
-"""The rules of all those arguments together. Reading so many from clingo takes about half a second."""
+"""The rules of all the arguments of a dispute together. Reading so many from clingo takes about half a second."""
 
 Rules = frozenset[int]
 
@@ -53,7 +51,7 @@ class Crowds:
         return self._rivals[key]
 
     def listing(
-        self, claims: Iterable[int], most: int = MAX_ARGUMENTS, rules: int = _MAX_RULES, allowed: Rules | None = None
+        self, claims: Iterable[int], most: int = MAX_LISTED, rules: int = _MAX_RULES, allowed: Rules | None = None
     ) -> Listing | None:
         """The whole dispute about some claims, unless it has more than so many arguments, or rules in them."""
 
@@ -97,7 +95,7 @@ class Crowds:
         for argument in (argument for arguments in (listing or {}).values() for argument in arguments):
             for variant in sample.variants(argument):
                 variants.setdefault(argument.claim, []).append(variant)
-                if (room := room - len(variant.rules) - _MAX_RULES // MAX_ARGUMENTS) < 0:
+                if (room := room - len(variant.rules) - _MAX_RULES // MAX_LISTED) < 0:
                     return None
         if not variants:
             return None

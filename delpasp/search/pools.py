@@ -23,6 +23,8 @@ BATCH = 64
 """About so many arguments for a claim are listed at once. Trying that many costs about as much as learning regions."""
 SMALL_SUPPORT = 500
 """Listing is tried only for a support of at most so many rules, which clingo grounds in a few milliseconds."""
+MAX_LISTED = 10_000
+"""The arguments of a whole dispute. The tables of its game grow with the square of this, and then take up to 300 MB."""
 
 
 class Pools(Arguments):

@@ -8,20 +8,25 @@ itself meeting the same arguments or claims again and again, the dispute is crow
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from math import inf
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg
+from delpasp.dialectics.criteria import Comparison
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line, opening
 from delpasp.limits import check_time
-from delpasp.search.crowds import MAX_ARGUMENTS, Crowds
-from delpasp.search.pools import Pools, PoolScan
-from delpasp.search.regions import RegionLearner
+from delpasp.search.evidence import EvidenceFirst
+from delpasp.search.pools import MAX_LISTED, Pools, PoolScan
 from delpasp.search.verdicts import Dependencies, Verdict
 from delpasp.stackless import Procedure, run
+
+if TYPE_CHECKING:
+    from delpasp.search.crowds import Crowds
+    from delpasp.search.regions import RegionLearner
 
 CROWDED = 150
 """When repeats outnumber new arguments by so many, the search has cost about as much as a small defeat graph would."""
@@ -49,8 +54,11 @@ class _GaveUp(Exception):
 
 
 class Warrant:
-    def __init__(self, pools: Pools, defeats: Defeats, learner: RegionLearner, crowds: Crowds) -> None:
-        self._pools, self._defeats, self._learner, self._crowds = pools, defeats, learner, crowds
+    def __init__(
+        self, pools: Pools, defeats: Defeats, comparison: Comparison, specificity: Callable[[bool], EvidenceFirst]
+    ) -> None:
+        self._pools, self._defeats, self._comparison, self._specificity = pools, defeats, comparison, specificity
+        self._has_handed_over = False
         self._verdicts: dict[tuple[frozenset[int], bool], list[Verdict]] = {}
         """By an argument's rules, which alone decide what attacks it, and by whether it was a blocking defeater."""
         self._promising: dict[int, Arg] = {}
@@ -61,6 +69,20 @@ class Warrant:
         self._last_winner: dict[int, int] = {}
         """For each claim, the claim of the reply that last beat an argument for it."""
         self._effort: float = inf
+
+    @cached_property
+    def learner(self) -> RegionLearner:
+        """Most queries need neither this nor `crowds`, and start sooner without importing them."""
+        from delpasp.search.families import FamilyComparison
+        from delpasp.search.regions import RegionLearner
+
+        return RegionLearner(self._pools, FamilyComparison(self._comparison, self._specificity), self._defeats)
+
+    @cached_property
+    def crowds(self) -> Crowds:
+        from delpasp.search.crowds import Crowds
+
+        return Crowds(self._pools, self._comparison, self._defeats, self._specificity)
 
     def denier(self, line: Line) -> Defeat | None:
         """A child marked U of the line's last argument, which is marked U exactly if there is none."""
@@ -104,18 +126,19 @@ class Warrant:
 
     def _decide(self, line: Line, is_thorough: bool) -> Verdict | None:
         """None if the dispute is crowded, the mark is hard to find, and we are not to be thorough."""
-        length, crowds = len(line), self._crowds
-        for threshold, most in ((CROWDED, _FIRST_SIZE), (_FIRST_SIZE, MAX_ARGUMENTS)):
+        length = len(line)
+        for threshold, most in ((CROWDED, _FIRST_SIZE), (_FIRST_SIZE, MAX_LISTED)):
             self._threshold = threshold
-            if not crowds.has_game(line):
+            if not (self._has_handed_over and self.crowds.has_game(line)):
                 try:
                     return run(self._judge(line))
                 except _Crowded:
                     line.cut(length)
-            verdict = crowds.verdict(line, is_thorough, most, self._spend)
-            if verdict or (crowds.has_game(line) and not is_thorough):
+            self._has_handed_over = True
+            verdict = self.crowds.verdict(line, is_thorough, most, self._spend)
+            if verdict or (self.crowds.has_game(line) and not is_thorough):
                 return verdict
-            if crowds.has_game(line):
+            if self.crowds.has_game(line):
                 break
         self._threshold = inf
         return run(self._judge(line))
@@ -176,7 +199,7 @@ class Warrant:
             region = None
             move = defeat(candidate, line.last) if line.moves else opening(candidate)
             if move is None:
-                region = None if pool.is_complete else self._learner.too_weak(pool, candidate, line)
+                region = None if pool.is_complete else self.learner.too_weak(pool, candidate, line)
             elif exclusion := line.excludes(move):
                 failures.rest_on(candidate, exclusion)
                 region = None if pool.is_complete else Region(exclusion.rules & candidate.rules)
@@ -191,7 +214,7 @@ class Warrant:
                 if verdict.denier is None:
                     return _Found(move, verdict.dependencies)
                 failures.include(verdict.dependencies)
-                region = None if pool.is_complete else self._learner.beaten(pool, move, line, verdict)
+                region = None if pool.is_complete else self.learner.beaten(pool, move, line, verdict)
             if region is not None:
                 scan.rule_out(region)
                 self._signs += _SIGN

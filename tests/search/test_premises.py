@@ -51,7 +51,7 @@ def marker(oracle):
 def test_a_verdict_on_sample_is_the_mark_in_the_whole_tree(program):
     arena, oracle = arena_of(program), Oracle(program)
     numbers = claims(arena, oracle)
-    whole = arena.crowds.graph(arena.crowds.listing(numbers.values()))
+    whole = arena.warrant.crowds.graph(arena.crowds.listing(numbers.values()))
     roots = [argument for argument in whole.arguments if argument.claim in (numbers["p"], numbers["~p"])]
     if len(roots) <= 12:
         mark = marker(oracle)
@@ -66,7 +66,7 @@ def test_a_verdict_on_sample_is_the_mark_in_the_whole_tree(program):
                 return "D" if exact.warrant.denier(exact.line(exact.found[found[line[0]]])) else "U"
 
     for root in roots[::3]:
-        if verdict := arena.crowds._on_sample(arena.line(root), lambda: None):
+        if verdict := arena.warrant.crowds._on_sample(arena.line(root), lambda: None):
             alike = [other for other in roots if other.claim == root.claim and verdict.shared_by <= other.rules]
             assert {mark([plain(arena, other)]) for other in alike} == {"D" if verdict.denier else "U"}
 
