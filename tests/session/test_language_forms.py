@@ -62,6 +62,11 @@ def test_dates_booleans_and_new_characters(learn):
     assert saved("", expert, "pay(c)", learn=learn).query("off(c, TRUE)").answer == "yes"
 
 
+def test_a_case_is_learned_though_another_row_differs_from_it_only_in_capitals():
+    client = delpasp.parse("", facts={"who": [("ann",), ("Ann",)]})
+    assert delpasp.consult(client, delpasp.parse("who(ann). ok(X) -< who(X)."), "ok(ann)").answer == "yes"
+
+
 @pytest.fixture
 def branch(tmp_path):
     (tmp_path / "rules.delp").write_text("old: ~pay(C) -< amount(C, A), A < 900.\n")

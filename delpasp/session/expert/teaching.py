@@ -87,7 +87,8 @@ def answers(sitting: Sitting, question: AnswersQuestion) -> Answers:
     if question.start < 0 or any(signature(literal) != signature(sitting.query) for literal in literals):
         raise QuestionError("answers are given only about the query's own predicate")
     listed = list(zip(literals, sitting.agent.findings(literals), strict=True)) or sitting.instances
-    warranted, effort = [], 0
+    warranted: list[str] = []
+    effort = 0
     for position in range(0 if literals else question.start, len(listed)):
         if not literals and (effort >= ANSWERS_AT_ONCE or len(warranted) >= _LONGEST_PAGE):
             rest = position
