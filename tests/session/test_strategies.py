@@ -11,6 +11,7 @@ from promises import encounter, fewer, partly_wrong
 from strategies import FACTS, finished, programs, some
 
 import delpasp
+from delpasp.session.expert import Expert, sitting
 
 
 def branching(rng):
@@ -88,6 +89,19 @@ def test_informed_sends_the_fewest_arguments(drawn):
         for n, count in list(enumerate(strategy.counts))[len(script) :]:
             scripts += [(*script, *[0] * (n - len(script)), other) for other in range(1, count)]
     assert consult(client, expert, query, known=client.text()).summary["arguments_sent"] == min(sent)
+
+
+@fewer
+@given(ENCOUNTERS, st.randoms(use_true_random=False))
+def test_no_reply_depends_on_earlier_questions(drawn, rng):
+    client, expert, query, _ = drawn
+    steps = consult(client, expert, query).steps
+    exchanges = [pair for step in steps for pair in zip(step.messages[::2], step.messages[1::2], strict=True)] * 2
+    rng.shuffle(exchanges)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sitting, "_COSTLY", 0)
+        remembering = Expert(delpasp.parse(expert.text()))
+        assert [remembering.reply(question) for question, _ in exchanges] == [reply for _, reply in exchanges]
 
 
 def test_the_strategies_differ():

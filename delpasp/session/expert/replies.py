@@ -19,6 +19,7 @@ from delpasp.session.contents import (
     cases_in,
     read_argument,
     read_claim,
+    read_clause,
     read_signature,
     texts,
 )
@@ -30,6 +31,7 @@ from delpasp.session.expert.strategies import Smallest, WorstCase, defensible_fi
 from delpasp.session.messages import (
     AnswersQuestion,
     Case,
+    Correction,
     Defeater,
     DenierQuestion,
     GoalsQuestion,
@@ -95,7 +97,11 @@ class Expert:
         """A sitting is taken out while it is in use, so no two threads share one, and none outlives an error."""
         key = question.topic.query, question.topic.context
         sitting = self._sittings.pop(key, None) or Sitting(self._agent, question.topic)
-        reply = self._reply(sitting, question)
+        # Earlier reasoning can sway a choice between equals, so it is used only for a reply that involves none.
+        reply = self._reply(sitting, question) if sitting.remembers and _leaves_no_choice(sitting, question) else None
+        if reply is None or _shows_a_derivation(reply):
+            sitting.forget()
+            reply = self._reply(sitting, question)
         sitting.end_question()
         self._sittings[key] = sitting
         for oldest in list(self._sittings)[:-_SITTINGS]:
@@ -181,6 +187,28 @@ class Expert:
                 raise Withholding
             raise QuestionError("the expert did not send the arguments of this line")
         return Defeater(_case(sitting, move), _point(sitting, move.node, denier, theirs), denier_point)
+
+
+def _leaves_no_choice(sitting: Sitting, question: Question) -> bool:
+    """Whether it asks for no argument, or about a denier that has one defeater, each of them at a single point."""
+    if not isinstance(question, DenierQuestion):
+        return not isinstance(question, Query)
+    dispute, line = sitting.dispute, list(map(read_argument, (*question.line, question.denier)))
+    if any(clause.strict and clause.body for clause in carried(question)) or len(line) < 2:
+        return False
+    survey = (objection := dispute.follow(line)) and objection.survey(children=1, samples=0)
+    if not (survey and survey.has_every_child and len(survey.children) == 1):
+        return False
+    attacks = (line[-1], line[-2]), (survey.children[0].argument, line[-1])
+    return all(len(dispute.points(attacker.claim, target)) < 2 for attacker, target in attacks)
+
+
+def _shows_a_derivation(reply: Reply) -> bool:
+    """Whether it has strict rules, where another derivation might have done as well."""
+    if not isinstance(reply, Defeater):
+        return isinstance(reply, Correction) and not reply.denied
+    parts = (reply.argument, reply.point, reply.denier_point)
+    return any(read_clause(text).body for part in parts if part for text in part.support)
 
 
 def _guard(sitting: Sitting, question: Question, clauses: list[Clause]) -> None:

@@ -25,7 +25,7 @@ from delpasp.session.messages import QuestionError, Topic, Withholding
 from delpasp.session.reach import ranging_rules
 
 _COSTLY = 100
-"""Reasoning that took fewer ground rules is done afresh for each question, so that no earlier one can sway a tie."""
+"""Reasoning that took fewer ground rules is not worth keeping for the next question."""
 
 
 class Sitting:
@@ -53,9 +53,17 @@ class Sitting:
     def dispute(self) -> Dispute:
         return Dispute(self.program, self.agent.criteria, self.query[1:])
 
+    @property
+    def remembers(self) -> bool:
+        """Whether it has reasoning from an earlier question."""
+        return "dispute" in vars(self)
+
+    def forget(self) -> None:
+        vars(self).pop("dispute", None)
+
     def end_question(self) -> None:
-        if "dispute" in vars(self) and self.dispute.size < _COSTLY:
-            del self.dispute
+        if self.remembers and self.dispute.size < _COSTLY:
+            self.forget()
 
     def with_context(self, program: Program) -> Program:
         return editing.add(program, [(clause, None) for clause in self.context])
