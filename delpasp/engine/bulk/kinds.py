@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
@@ -38,6 +39,8 @@ _READ_MORE = -1
 _ROWS_PER_CASE = 4
 """A predicate is derived in full if that takes no more rows than this for each case, and some to spare."""
 _SPARE_ROWS = 20_000
+_LARGEST_SHARE = 1_250_000
+"""More cases are grounded a share at a time, on demand, which bounds the memory. A recursion is done only once."""
 _LARGEST_WALK = 1 << 16
 """So many cases are walked together. Their columns then stay in the processor's cache."""
 
@@ -87,7 +90,7 @@ class Sorter:
         if self._book.is_computed(literal) or not self._program.mentions(literal):
             raise Unsupported("the predicate has neither rules nor facts")
         layers = self._layers(name)
-        found = self._sort(name, layers.for_warrant, columns, advance=advance)
+        found = np.concatenate(list(self._in_shares(name, layers.for_warrant, columns, advance)))
         if len(again := np.flatnonzero(found == _READ_MORE)):
             some = [column.take(again) for column in columns]
             found[again] = self._sort(name, layers.for_warrant, some, is_exact=True, advance=advance)
@@ -97,6 +100,19 @@ class Sorter:
             found[bare[self.where(others, lambda kind: kind.is_argued)]] = len(self.kinds) - 1
             found[bare[others == ORDINARY]] = ORDINARY
         return found
+
+    def _in_shares(
+        self, name: Name, book: RuleSet, columns: Sequence[Ints], advance: Callable[[int], None] | None
+    ) -> Iterator[Ints]:
+        count = -(-len(columns[0]) // _LARGEST_SHARE)
+        if count < 2 or any(map(self._book.circle, self._book.reach(name))):
+            yield self._sort(name, book, columns, advance=advance)
+            return
+        for share in zip(*(np.array_split(column, count) for column in columns), strict=True):
+            self._databases.clear()
+            gc.collect()  # The last share's columns are held by cycles, of too few objects to start a collection.
+            self._database(name, book, False, len(share[0]) / (1 + _ROWS_PER_CASE))
+            yield self._sort(name, book, share, advance=advance)
 
     def where(self, found: Ints, test: Callable[[Kind], bool]) -> Flags:
         """Whether each case has a kind that passes the test."""

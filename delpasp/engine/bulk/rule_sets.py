@@ -155,6 +155,14 @@ class RuleSet:
 
         return {name: None for name in reached(names, step) if not self.is_settled(name)}
 
+    def reach(self, name: Name) -> dict[Name, None]:
+        """Every name that the rules of its dispute need or assume, at any depth."""
+
+        def step(one: Name) -> Iterator[Name]:
+            return (name_of(literal) for rule in self.rules(one) for literal in (*rule.body, *rule.assumed))
+
+        return reached([name, opposite_of(name), *self.dispute(name, opposite_of(name))], step)
+
     def quiet(self, disputed: Iterable[Name]) -> set[Name]:
         """Those names of a dispute whose arguments can neither attack nor be attacked, at any point."""
         names = list(disputed)

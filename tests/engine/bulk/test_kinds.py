@@ -141,6 +141,13 @@ def test_cases_that_look_alike(text, expected):
     assert answers(text, *expected) == [agent.query(query).answer for query in expected] == [*expected.values()]
 
 
+def test_a_large_table_is_grounded_a_share_at_a_time():
+    text = LINKS + "g(1). h(1). g(2). h(2). g(3). h(3). g(4). link(1, 1). link(2, 3). link(3, 1). link(5, 4)."
+    queries = [f"d({n})" for n in range(1, 6)]
+    with patch.object(kinds, "_LARGEST_SHARE", 2), on_demand(True):
+        assert answers(text, *queries) == [delpasp.parse(text).query(query).answer for query in queries]
+
+
 def kinds_solved(text, pattern, **facts):
     program, before = delpasp.parse(text, facts=facts).program, stats.counts["kinds"]
     assert all(finding for _, finding in bulk.instances(program, None, as_literal(pattern)))
