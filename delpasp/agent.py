@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from delpasp.engine.dispute import Dispute
     from delpasp.knowledge.outputs import Output
     from delpasp.render.tree import Tree
+    from delpasp.tables.locations import Location
     from delpasp.tables.table import Table
 
 _FACT = Finding(Answer.YES, True)
@@ -258,6 +259,7 @@ class Agent:
         timeout: float | None = None,
     ) -> None:
         """Add the rows of `file.csv`, `file.csv:column,column`, `file.xlsx:sheet` or `file.db:table`."""
+        from delpasp.knowledge.program_tables import as_read_for
         from delpasp.tables.locations import Location
         from delpasp.tables.reading import predicate_name, read_tables
 
@@ -267,15 +269,19 @@ class Agent:
         expect(encoding, str | None, 'the name of an encoding, such as "latin-1"')
         with time_limit(timeout), collector_paused():
             name, where = predicate_name(predicate), Location.parse(os.fspath(location), "", (), header, encoding)
-            self._add_table(name, *read_tables([where]))
+            where = as_read_for(self.program, name, where)
+            self._add_table(name, read_tables([where])[0], where)
 
-    def _add_table(self, name: str, table: Table) -> None:
+    def _add_table(self, name: str, table: Table, location: Location | None = None) -> None:
         from delpasp.checks.like_rows import are_like_earlier_rows
+        from delpasp.knowledge.cited_rows import with_rows_as_typed
 
         with self._lock:
             block = block_of(name, table)
             facts = block.rows if block.size < _FEW_ROWS else None
             program = self.program.with_table(name, block)
+            if location and (respelled := with_rows_as_typed(program, name, location, table)) is not program:
+                program, facts = respelled, None
             check_secrets(program)
             if not are_like_earlier_rows(self.program, program, name, block):
                 check_slips(self.program, program)

@@ -22,11 +22,13 @@ from delpasp.language import dates
 from delpasp.language.advice import shown
 from delpasp.language.constants import LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
 from delpasp.language.directives import Guard, TableColumn
+from delpasp.language.numbers import read_number
 from delpasp.language.operators import BUILT_INS, COUNT, EQUAL, IN, SUM, UNEQUAL, is_operation
 from delpasp.language.source import Span, place_of
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Lit, Term, complement, subterms
 from delpasp.limits import check_time
+from delpasp.tables.first_release import PLAIN_NUMBER
 
 FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
 _ISO = f"{dates.DAY}(?:T{dates.TIME})?|{dates.TIME}"
@@ -69,9 +71,11 @@ def refuse_mistyped(program: Program, queries: Iterable[Lit]) -> None:
 
 
 def _literals_of_directives(inventory: Inventory) -> Iterator[tuple[Lit, Span | None]]:
-    """An `#except` that missed its row would bring the row back, and a `#private` would give it away."""
+    """An `#except` that missed its row would bring it back, a `#private` give it away, and a `#prefer` lapse."""
     program = inventory.program
     yield from ((guard.target, span) for guard, span in program.settings.of_kind(Guard).items())
+    for prefer, span in program.preferences.placed():
+        yield from ((one, span) for rule in (*prefer.first.rules, *prefer.second.rules) for one in rule.body)
     for name in dict.fromkeys([*inventory.tables, *(name for name, _ in inventory.heads)]):
         for exemption in program.predicate(name).exemptions:
             yield from ((literal, exemption.clause.span) for literal in exemption.clause.literals)
@@ -114,7 +118,8 @@ def _constants(inventory: Inventory, scope: Scope, named: set[str]) -> Iterator[
     is_ground = scope.rule.is_ground
     for term, feeds in pairs:
         if _is_constant(term) and not (is_ground and any(term in feed.column.positions for feed in _columns(feeds))):
-            yield _other_type(term, feeds) or _other_case(term, feeds, named)
+            problem = _other_type(term, feeds) or _other_case(term, feeds, named)
+            yield problem or (None if is_ground else _other_spelling(term, feeds))
 
 
 def _other_type(term: Term, feeds: Feeds) -> str | None:
@@ -135,6 +140,18 @@ def _other_type(term: Term, feeds: Feeds) -> str | None:
             advice = f"write it as the cells do, or {_retype(feed, 'boolean' if sort == 'boolean' else 'date')}"
         held = f"{_PLURALS[holds]}, such as {shown(spell(example))}"
         return f"{spell(term)} can never match {feed}, which holds {held}; {advice}"
+    return None
+
+
+def _other_spelling(term: Term, feeds: Feeds) -> str | None:
+    """A column holds the constant's like in another form, and other sources of facts do not make up for that."""
+    for feed in (feed for feed in _columns(feeds) if feed.table.is_file) if type(term) is str else ():
+        column = feed.column
+        if sort_of(term) == "date" and (found := column.find(LIKE_A_DATE, _ISO)):
+            return f"{spell(term)} can never match text: {_cell(feed, found)}; {_retype(feed, 'date(FORMAT)')}"
+        # Only an agent of release 0.1 has both numbers and text in one column of a file.
+        if column.type == "mixed" and re.fullmatch(PLAIN_NUMBER, term) and read_number(term) in column.positions:
+            return f"{spell(term)} does not match the number in {feed}; write {term}, or {_retype(feed, 'text')}"
     return None
 
 

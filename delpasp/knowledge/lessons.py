@@ -21,6 +21,9 @@ _LINE_END = r"(?:\r\n|\r|\n|\Z)"
 _HEADING = rf"(?<![^\r\n])% (?:{_NOTE}[^\r\n]*+|Added)(?>{_LINE_END})"
 _STATEMENTS = r"[ \t]*+[^\s%][^\r\n]*+"
 
+FIRST_RELEASE = "% Tables are read as in delpasp 0.1."
+"""This comment marks an agent of that release that has no lesson to show it."""
+
 
 class Lesson(NamedTuple):
     """The lines under such a comment, up to the next that is blank or a comment."""
@@ -49,6 +52,12 @@ def lessons_in(text: str) -> list[Lesson]:
         return []
     found = re.finditer(rf"{_HEADING}(?>(?:{_STATEMENTS}{_LINE_END})*)", text)
     return [Lesson(*one.span(), _name(one[1])) for one in found if one[1]]
+
+
+def is_of_first_release(text: str) -> bool:
+    """Whether release 0.1 saved the text after a session, or it says that it is to be read so."""
+    marks = ("% Learned from an expert, about ", FIRST_RELEASE)
+    return any(text.startswith(mark) or "\n" + mark in text or "\r" + mark in text for mark in marks)
 
 
 def without_empty_headings(text: str) -> str:

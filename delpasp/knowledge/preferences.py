@@ -26,6 +26,9 @@ class Preferences:
     def __iter__(self) -> Iterator[Prefer]:
         return iter({prefer: None for known in self._by_claim.values() for prefer, _ in known.values()})
 
+    def placed(self) -> Iterable[tuple[Prefer, Span | None]]:
+        return {prefer: span for known in self._by_claim.values() for prefer, span in known.values()}.items()
+
     def about(self, claim: Lit) -> list[Prefer]:
         """Those that name an argument for the claim."""
         return [prefer for prefer, _ in self._by_claim.get(claim, {}).values()]

@@ -233,7 +233,7 @@ class Program:
         return program
 
     def abridged(self, gained: Iterable[Statement]) -> Program:
-        """With only samples of each predicate's many ground rules and exemptions, and those that were just gained."""
+        """With no `#prefer`, only samples of a predicate's many ground rules and exemptions, and those just gained."""
         kept: dict[str, list[Clause | Exemption]] = {}
         for one in gained:
             if isinstance(one, Clause | Exemption):
@@ -241,6 +241,7 @@ class Program:
         names = dict.fromkeys(chain(self.text.names_with_rules(), self._edited))
         program = self._successor()
         program._edited = {name: self.predicate(name).abridged(kept.get(name, ())) for name in names}
+        program.preferences = Preferences()
         vars(program).pop("mentioned", None)
         return program
 

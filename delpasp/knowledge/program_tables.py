@@ -11,6 +11,7 @@ from delpasp.errors import DataError, DelpError, Notice, TimeLimitError
 from delpasp.knowledge.cited_rows import with_rows_as_typed
 from delpasp.knowledge.facts import block_of
 from delpasp.knowledge.includes import cited, encoding_of, shown_path
+from delpasp.knowledge.lessons import is_of_first_release
 from delpasp.knowledge.program import Program
 from delpasp.language.directives import TableColumn, TableDirective
 from delpasp.language.source import Span, place_of
@@ -43,8 +44,9 @@ class TableReader:
         wanted = self.located(facts)
         replaced = {one.name for one in wanted}
         for number, (name, rows, _) in enumerate(wanted):
-            if isinstance(rows, Location) and not rows.columns:
-                wanted[number] = _Wanted(name, rows._replace(columns=columns.get(name, ())))
+            if isinstance(rows, Location):
+                location = rows._replace(columns=rows.columns or columns.get(name, ()))
+                wanted[number] = _Wanted(name, as_read_for(program, name, location))
         for directive, folder, span in _directives(program):
             if directive.name in replaced:
                 with suppress(DataError):  # It is not read, but no output may replace it.
@@ -99,6 +101,14 @@ class TableReader:
         except DelpError as error:
             self.has_failed = True
             self._report(error if error.place or not span else type(error)(error.message, place_of(span)))
+
+
+def as_read_for(program: Program, name: str, location: Location) -> Location:
+    """An agent that release 0.1 saved keeps that release's cells, in the tables that it could be given then."""
+    if location.kind not in ("csv", "sqlite") or any(one.name == name for one in program.settings.tables):
+        return location
+    is_old = any(is_of_first_release(file.source.text) for file in program.text.files)
+    return location._replace(is_for_first_release=is_old)
 
 
 def _directives(program: Program) -> Iterator[tuple[TableDirective, str, Span]]:

@@ -46,7 +46,10 @@ def to_text(program: Program, *, tables: bool | None = None, canonical: bool = F
     lines += _table_facts(program, tables)
     whole = _followed_by(kept, lines, source.newline)
     if canonical:
-        return "".join(write(one) + "\n" for one, _ in read_statements(Source(whole), program.functions))
+        whole = "".join(write(one) + "\n" for one, _ in read_statements(Source(whole), program.functions))
+    has_files = any(block.table and block.table.is_file for _, block in program.table_blocks())
+    if has_files and lessons.is_of_first_release(source.text) and not lessons.is_of_first_release(whole):
+        return lessons.FIRST_RELEASE + source.newline * 2 + whole
     return whole
 
 

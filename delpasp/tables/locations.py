@@ -56,6 +56,8 @@ class Location(NamedTuple):
     columns: tuple[TableColumn, ...] = ()
     header: bool = True
     encoding: str | None = None
+    is_for_first_release: bool = False
+    """Whether the columns without a declared type are read as release 0.1 read them."""
 
     @classmethod
     def parse(

@@ -16,6 +16,7 @@ from delpasp.language.directives import TableColumn
 from delpasp.language.parser import parse_literal
 from delpasp.limits import check_time
 from delpasp.tables.columns import Column
+from delpasp.tables.first_release import cell_by_cell
 from delpasp.tables.locations import Location
 from delpasp.tables.python_values import rows_table
 from delpasp.tables.sheets import Request, Sheet, folded, pick
@@ -60,7 +61,7 @@ def read_tables(locations: Sequence[Location]) -> list[Table]:
         groups = list(sheets.values())
         for group, sheet in zip(groups, _read(groups[0][0], list(map(_request, groups))), strict=True):
             typed: dict[tuple[object, ...], Column] = {}
-            tables |= {location: _table(sheet, location.columns, typed, file) for location in group}
+            tables |= {one: _table(sheet, one.columns, typed, file, one.is_for_first_release) for one in group}
             tables[group[0]].notices += sheet.notices
     return [tables[location] for location in locations]
 
@@ -94,7 +95,11 @@ def _read(location: Location, requests: Sequence[Request]) -> Iterable[Sheet]:
 
 
 def _table(
-    sheet: Sheet, wanted: Sequence[TableColumn], typed: dict[tuple[object, ...], Column], file: str | None
+    sheet: Sheet,
+    wanted: Sequence[TableColumn],
+    typed: dict[tuple[object, ...], Column],
+    file: str | None,
+    is_for_first_release: bool = False,
 ) -> Table:
     """The wanted columns, or else all. `typed` holds those that other tables have already taken from the sheet."""
     from delpasp.tables.cells import typed_column
@@ -104,9 +109,17 @@ def _table(
     columns, undeclared = [], []
     for position, one in chosen or [(position, TableColumn(sheet.headers[position])) for position in sheet.cells]:
         check_time()
-        if (key := (position, one.type, one.format)) not in typed:
-            typed[key] = Column("#row", sheet.numbers) if position is None else typed_column(sheet, position, one)
-            typed[key].is_open = one.type == "text" or (not file and isinstance(sheet.cells[position or 0], list))
+        is_untyped = is_for_first_release and not one.type
+        if (key := (position, one.type, one.format, is_untyped)) not in typed:
+            if position is None:
+                typed[key] = Column("#row", sheet.numbers)
+            elif is_untyped:
+                typed[key] = cell_by_cell(typed_column(sheet, position, one._replace(type="text")))
+            else:
+                typed[key] = typed_column(sheet, position, one)
+            typed[key].is_open = (
+                is_untyped or one.type == "text" or (not file and isinstance(sheet.cells[position or 0], list))
+            )
         columns.append(typed[key])
         if position is not None and not one.type:
             undeclared.append(typed[key])
