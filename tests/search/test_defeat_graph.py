@@ -18,7 +18,7 @@ from delpasp.search import cuts
 def test_clingo_finds_the_defeats_that_the_search_finds_pair_by_pair(steps, program):
     arena, oracle = arena_of(program), Oracle(program)
     with patch.object(cuts, "STEPS_PER_PAIR", steps):
-        graph = arena.warrant.crowds.graph(arena.crowds.listing(claims(arena, oracle).values()))
+        graph = arena.warrant.crowds.graph(arena.warrant.crowds.listing(claims(arena, oracle).values()))
     for target in graph.arguments:
         defeats = graph.defeats(target)
         assert defeats == list(arena.defeats_of(target))

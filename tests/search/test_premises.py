@@ -51,7 +51,7 @@ def marker(oracle):
 def test_a_verdict_on_sample_is_the_mark_in_the_whole_tree(program):
     arena, oracle = arena_of(program), Oracle(program)
     numbers = claims(arena, oracle)
-    whole = arena.warrant.crowds.graph(arena.crowds.listing(numbers.values()))
+    whole = arena.warrant.crowds.graph(arena.warrant.crowds.listing(numbers.values()))
     roots = [argument for argument in whole.arguments if argument.claim in (numbers["p"], numbers["~p"])]
     if len(roots) <= 12:
         mark = marker(oracle)
