@@ -15,6 +15,7 @@ from delpasp.knowledge.lessons import is_of_first_release
 from delpasp.knowledge.program import Program
 from delpasp.language.directives import TableColumn, TableDirective
 from delpasp.language.source import Span, place_of
+from delpasp.tables.columns import Column
 from delpasp.tables.locations import Location, split
 from delpasp.tables.reading import predicate_name, python_table, read_tables
 from delpasp.tables.table import Table
@@ -60,9 +61,11 @@ class TableReader:
         for name, location in dict.fromkeys(one[:2] for one in wanted if isinstance(one.rows, Location)):
             if (table := self._read.get(location)) is not None:
                 program = with_rows_as_typed(program.with_table(name, block_of(name, table)), name, location, table)
+        held: list[Column] = []
         for name, rows, _ in wanted:
             if not isinstance(rows, Location):
                 table = python_table(name, rows, columns.get(name, ()))
+                table.columns = tuple(_held_once(column, held) for column in table.columns)
                 program = program.with_table(name, block_of(name, table))
                 self.notices += table.notices
         return program
@@ -116,3 +119,14 @@ def _directives(program: Program) -> Iterator[tuple[TableDirective, str, Span]]:
     for directive, span in program.text.directives:
         if isinstance(directive, TableDirective) and (file := program.text.file_of(span)) and file.folder:
             yield directive, os.path.dirname(shown_path(file, "_")), span
+
+
+def _held_once(column: Column, held: list[Column]) -> Column:
+    """Parts of one DataFrame share their equal columns, and so their indexes, as the tables from one file do."""
+    if type(column) is Column or (series := column.series) is None:  # Plain rows do without Polars.
+        return column
+    for other in held:
+        if other.name == column.name and other.series is not None and series.equals(other.series, check_dtypes=True):
+            return other
+    held.append(column)
+    return column

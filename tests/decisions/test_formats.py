@@ -57,3 +57,12 @@ def test_an_input_is_never_overwritten(tmp_path):
     with pytest.raises(delpasp.DataError, match="input"):
         delpasp.parse("ok(X) -< row(X).", facts={"row": path}).decide("ok(X)").save(path)
     assert path.read_text() == "id\nann\n"
+
+
+def test_parts_of_one_dataframe_share_their_key_and_keep_their_values():
+    frame = pl.DataFrame({"id": ["a", "b"], "x": [1, 2], "y": [2, 2]})
+    facts = {"x": frame.select("id", "x"), "y": frame.select("id", "y"), "z": frame.reverse().select("id", "x")[:1]}
+    agent = delpasp.parse("ok(P) -< x(P, V), y(P, V), z(P, V).", facts=facts)
+    x, y, z = (agent.program.predicate(name).blocks[0].table.columns[0] for name in "xyz")
+    assert x is y is not z
+    assert [row[:2] for row in agent.decide("ok(P)", cases="x(P, _)")] == [("a", "undecided"), ("b", "yes")]
