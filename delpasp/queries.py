@@ -11,7 +11,6 @@ from delpasp.language.reader import read_query
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import Lit, is_ground, match
 from delpasp.limits import time_limit
-from delpasp.tables.python_values import to_term
 
 if TYPE_CHECKING:
     from delpasp.render.explanation import Explanation
@@ -29,6 +28,8 @@ def as_literal(literal: str | Lit) -> Lit:
         and isinstance(literal[0], str)
         and len(name := read_query(literal[0])) == 1
     ):
+        from delpasp.tables.python_values import to_term
+
         try:
             terms = list(map(to_term, literal[1:]))
         except (ValueError, TypeError, ArithmeticError) as error:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -61,7 +60,6 @@ def delpasp() -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(200_000, 50, 1000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

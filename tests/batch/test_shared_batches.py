@@ -130,7 +130,7 @@ def test_whole_tables_answer_as_single_cases_do(tmp_path, queries):
 def lower_thresholds():
     """The command also says if it took the path for whole tables."""
     sys.modules.pop("delpasp.engine.bulk.listing", None)
-    bulk._FEWEST_CASES = 10
+    bulk._FEWEST_CASES, bulk._WITHOUT_TABLES = 10, 1
     usual = cli.leave
     cli.leave = lambda status: (
         print("BULK" * ("delpasp.engine.bulk.listing" in sys.modules), file=sys.stderr),

@@ -20,7 +20,9 @@ from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, Var, opposite
 
 _FEWEST_CASES = 3000
-"""So many ordinary answers take about as long as importing the libraries."""
+"""So many ordinary answers take about as long as importing NumPy and starting up."""
+_WITHOUT_TABLES = 4
+"""A program that has no tables must import Polars too, which takes that many times as long."""
 _ROWS_PER_ANSWER = 500
 """One ordinary answer takes about as long as coding so many rows."""
 
@@ -35,7 +37,7 @@ def findings(
     by_name: dict[tuple[str, int], list[int]] = {}
     for position, literal in enumerate(literals):
         by_name.setdefault((literal[0], len(literal)), []).append(position)
-    fewest = _FEWEST_CASES + sum(block.size for _, block in program.table_blocks()) // _ROWS_PER_ANSWER
+    fewest = _fewest(program) + sum(block.size for _, block in program.table_blocks()) // _ROWS_PER_ANSWER
     batches = [some for (name, _), some in by_name.items() if len(some) >= fewest and _is_derived(program, name)]
     if batches:
         from delpasp.engine.bulk.listing import LiteralBatch
@@ -58,12 +60,16 @@ def instances(
     A constant in the pattern may leave few instances, so list those first, and then try `findings`.
     """
     is_open = len(pattern) > 1 and all(type(term) is Var for term in pattern[1:])
-    if is_open and _is_derived(program, pattern[0]) and _rows_beneath(program, pattern[0]) >= _FEWEST_CASES:
+    if is_open and _is_derived(program, pattern[0]) and _rows_beneath(program, pattern[0]) >= _fewest(program):
         from delpasp.engine.bulk.listing import LiteralBatch
 
         with suppress(Unsupported):
             return LiteralBatch(program, criteria, timeout).instances(pattern)
     return None
+
+
+def _fewest(program: Program) -> int:
+    return _FEWEST_CASES * (1 if any(program.table_blocks()) else _WITHOUT_TABLES)
 
 
 def _is_derived(program: Program, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""RowNumbering and grouping rows of integers, a whole column at a time.
+"""Numbering and grouping rows of integers, a whole column at a time.
 
 Joins in Polars build their hash table anew on each call. Here one table serves many rules, and a recursive rule adds
 to it round by round, so that a round costs only as much as what is new.
