@@ -199,3 +199,10 @@ def test_a_long_list_of_instances_comes_in_pages():
     both = delpasp.parse("p(X) -< f(X).", facts={"f": [(n,) for n in range(2500)]})
     outcome = delpasp.consult(both, both, "p(X)")
     assert (outcome.skipped, outcome.summary["questions"]) == (2500, 3)
+
+
+def test_a_mirror_leaves_a_kept_rule_its_priority_over_a_rule_that_the_expert_lacks():
+    client = "f(a). g(b). h(b). old: p(X) -< g(X). own: ~p(X) -< h(X). own > old. spare: p(X) -< i(X). #keep own."
+    outcome = consult(client, "f(a). p(X) -< f(X).", "p(a)", learn="mirror")
+    assert (outcome.status, outcome.client.query("p(b)").answer) == ("agreed", "no")
+    assert outcome.differences == ["the client has old: p(X) -< g(X).", "the client has own: ~p(X) -< h(X)."]

@@ -48,8 +48,10 @@ def adopt_rules(draft: Draft, book: Rulebook) -> None:
 def _without_own(program: Program, book: Rulebook) -> Program:
     """Less its rules for the book's predicates that the expert lacks, and its own priorities among the others."""
     written = program.settings
+    # A kept rule keeps its priorities, and those need the rules on their other side.
+    ranked = {written.rule_of(side) for one in written.of_kind(Priority) if is_kept(written, one) for side in one}
     for rule in _rules_for(program, book.rules):
-        if not book.covers(rule) and not is_kept(program.settings, rule):
+        if not book.covers(rule) and not is_kept(program.settings, rule) and rule not in ranked:
             program = remove_rule(program, rule)
     settings = program.settings
     own = []
