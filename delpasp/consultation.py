@@ -18,6 +18,7 @@ from typing import Any
 from delpasp.agent import Agent
 from delpasp.engine.dispute import Answer
 from delpasp.errors import ProgramError, expect
+from delpasp.knowledge.guards import check_personal
 from delpasp.knowledge.program import Placed, Program, signature
 from delpasp.knowledge.secrets import Signature
 from delpasp.language.clauses import Clause
@@ -145,6 +146,7 @@ class Session:
             expert_name,
             _name_of(self._expert),
         )
+        check_personal(client.program, approach.personal)
         literals, is_single = _literals(query)
         topic = Topic(
             spell(literals[0]),
@@ -153,6 +155,9 @@ class Session:
             "".join(f"{write(one)}\n" for one in _statements(known.program)) if isinstance(known, Agent) else known,
             names_unknown=unknown_facts != "overrule",
         )
+        self._inputs = [
+            file for one in (expert, known, context) if isinstance(one, Agent) for file in one.program.files
+        ]
         self.start = self.state = State.initial(client, topic, approach)
         self.steps: list[Step] = []
         self._cases = None if is_single else Cases(self.start, literals)
@@ -172,7 +177,7 @@ class Session:
                 cases.status,
                 None,
                 tuple(self.steps),
-                cases.client.copy() if cases.has_agreement else self.start.client,
+                self._sparing_inputs(cases.client) if cases.has_agreement else self.start.client,
                 self.start,
                 cases.has_agreement,
                 cases.outcomes,
@@ -183,7 +188,8 @@ class Session:
     def _conclude(self, status: Status) -> Outcome:
         state, query, is_agreed = self.state, self.start.view.query, status is Status.AGREED
         if is_agreed:
-            client, answer = state.client, Answer.YES if state.claims[state.subject] == query else Answer.NO
+            client = self._sparing_inputs(state.client)
+            answer = Answer.YES if state.claims[state.subject] == query else Answer.NO
         else:
             client = self.start.client
             answer = client.finding(query).answer
@@ -191,6 +197,10 @@ class Session:
         return Outcome(
             status, answer, tuple(self.steps), client, self.start, is_agreed, {spell(query): status}, 0, left
         )
+
+    def _sparing_inputs(self, client: Agent) -> Agent:
+        """A copy that is not to be saved over any file that the session has read."""
+        return client.with_program(client.program.with_files(self._inputs))
 
     def __iter__(self) -> Session:
         return self

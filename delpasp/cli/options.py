@@ -23,6 +23,8 @@ from delpasp.loading import Examination, LoadOptions
 F = TypeVar("F", bound=Callable[..., Any])
 
 SECONDS = click.FloatRange(min=0, min_open=True, max=1e9)
+STANDARD_INPUT = "/dev/stdin"
+"""After `< FILE` this leads to that file, which is then an input like any other."""
 EXAMPLE = "example:"
 """`example:birds` stands for a bundled program wherever a file is expected."""
 
@@ -117,6 +119,8 @@ class Loader(NamedTuple):
         """The same, and its warnings are printed."""
         agent = self.build(path)
         warn(agent.warnings)
+        if path == "-" and os.path.isfile(STANDARD_INPUT):
+            return agent.with_program(agent.program.with_files([STANDARD_INPUT]))
         return agent
 
     def examine(self, path: str) -> Examination:

@@ -7,6 +7,7 @@ import click
 
 from delpasp.cli import NO_AGREEMENT
 from delpasp.cli.options import (
+    STANDARD_INPUT,
     Loader,
     bounded,
     facts_option,
@@ -117,7 +118,7 @@ def session(
         adviser = expert if is_url(expert) else loader.with_facts(expert_facts).agent(expert)
         description = loader.with_facts().agent(known) if known else None
         agents = [agent for agent in (learner, adviser, description) if agent and not isinstance(agent, str)]
-        inputs = [locate(path) for path in (context, listing) if path and path != "-"]
+        inputs = [STANDARD_INPUT if path == "-" else locate(path) for path in (context, listing) if path]
         inputs += [path for agent in agents for path in agent.program.files]
         if output is not None:
             own = learner.program.text.main.path

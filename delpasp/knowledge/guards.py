@@ -1,10 +1,10 @@
-"""Which clauses `#keep` and `#private` cover."""
+"""Which clauses `#keep` and `#private` cover, and the slips that would leave them or `#personal` idle."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from delpasp.errors import ProgramError
+from delpasp.errors import ProgramError, printable
 from delpasp.knowledge.outline import literals_read
 from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.settings import Settings
@@ -12,6 +12,9 @@ from delpasp.language.clauses import Clause
 from delpasp.language.directives import Guard, Prefer, Priority, Statement
 from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, Var, opened, substitute, unify, variables
+
+_LIKENESS = 0.75
+"""How alike two names must be for one to be taken for the other. Four letters with two swapped just reach it."""
 
 
 def is_kept(settings: Settings, statement: Statement) -> bool:
@@ -79,6 +82,21 @@ def misplaced_secrets(program: Program) -> Iterator[ProgramError]:
                 f"`{guard}` matches nothing, so it hides nothing; did you mean {meant[0]}?",
                 place_of(span),
             )
+
+
+def check_personal(program: Program, personal: Collection[tuple[str, int]]) -> None:
+    """A personal predicate that just misses one of the client's would leave its facts untold, and so is refused."""
+    for name, arity in personal:
+        if (name, arity) in program.settings.inputs or program.mentions((name, *[None] * min(arity, 1000))):
+            continue
+        from difflib import get_close_matches
+
+        names = {one.removeprefix("~") for one in program.names_with_facts()}
+        for near in get_close_matches(name, names, 3, _LIKENESS):
+            sizes = {size for sign in ("", "~") for size in program.predicate(sign + near).sizes()}
+            for other in sorted({(near, size - 1) for size in sizes}.difference(personal)):
+                advice = f"did you mean {near}/{other[1]}? If its facts come later, declare `#input {name}/{arity}.`"
+                raise ProgramError(printable(f"the client has no {name}/{arity} to tell as personal; {advice}"))
 
 
 def _signature(guard: Guard) -> tuple[str, int]:

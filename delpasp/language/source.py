@@ -80,7 +80,7 @@ class Source:
 
     def __init__(self, text: str, name: str = "<text>", encoding: str | None = None) -> None:
         if not isinstance(text, str):
-            raise DataError(f"expected program text, not a {type(text).__name__}; load() reads a file")
+            raise DataError(f"expected program text, not {type(text).__name__}; load() reads a file")
         self.text = composed(text.removeprefix("\ufeff"))
         self.name = name
         self.encoding = encoding

@@ -169,3 +169,26 @@ def test_a_signal_while_saving_leaves_no_draft():
     code = "import os, delpasp; os.fsync = lambda _: os.kill(os.getpid(), 15); delpasp.parse('b.').save('a.delp')"
     assert subprocess.run([sys.executable, "-c", code], env=ENVIRONMENT).returncode == -signal.SIGTERM
     assert contents() == before | {"a.delp": b"b."}
+
+
+@pytest.mark.parametrize("query", ["p(1)", "p(X)"])
+@pytest.mark.parametrize("path", ["p.delp", "a.delp", "t.db"])
+def test_a_client_is_not_saved_over_the_files_of_its_expert(path, query):
+    before = Path(path).read_bytes()
+    client = delpasp.consult(delpasp.parse(""), delpasp.load("p.delp", facts={"f": "t.db"}), query).client
+    client.add("later.")
+    with pytest.raises(delpasp.DataError, match="which is an input"):
+        client.copy().save(path)
+    assert Path(path).read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="standard input has no path there")
+@pytest.mark.parametrize(
+    "command", ["explain - a", "export - a", "session - p.delp a", "session example:birds example:client a --context -"]
+)
+def test_a_file_on_standard_input_is_an_input(command):
+    Path("in.txt").write_text("a.\n")
+    with open("in.txt") as file:
+        arguments = [sys.executable, "-m", "delpasp", *command.split(), "-o", "in.txt"]
+        ended = subprocess.run(arguments, stdin=file, capture_output=True, text=True, env=ENVIRONMENT)
+    assert (ended.returncode, "which is an input" in ended.stderr, Path("in.txt").read_text()) == (1, True, "a.\n")

@@ -136,3 +136,16 @@ def test_a_private_fact_is_not_told(guard):
 def test_a_bad_option_is_refused(options):
     with pytest.raises(delpasp.ProgramError, match=r"allergic/1|choose from|empty"):
         consult("", **options)
+
+
+@pytest.mark.parametrize(("text", "personal"), [("#personal alergic/1.", ()), ("", "allergic/2"), ("", "Allergic/1")])
+def test_a_personal_predicate_that_just_misses_is_refused(text, personal):
+    client, expert = delpasp.parse(f"allergic(ann). {text}"), delpasp.parse("take(ann).")
+    with pytest.raises(delpasp.ProgramError, match="did you mean allergic/1"):
+        delpasp.consult(client, expert, "take(ann)", personal=personal)
+
+
+@pytest.mark.parametrize("text", ["#personal pregnant/1.", "#personal allergic/2. #input allergic/2."])
+def test_a_personal_predicate_may_have_no_facts_yet(text):
+    outcome = delpasp.consult(delpasp.parse(f"allergic(ann). {text}"), delpasp.parse("take(ann)."), "take(ann)")
+    assert outcome.status == "agreed"
