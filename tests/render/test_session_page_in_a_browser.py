@@ -39,6 +39,16 @@ _FLAWS = """window => {
   }
   return flaws;
 }"""
+# A frame opens in half the time that a tab takes.
+_IN_FRAMES = """async ([pages, width, height]) => {
+  const found = {};
+  for (const [name, srcdoc] of pages) {
+    const frame = Object.assign(document.createElement("iframe"), {width, height, srcdoc});
+    await new Promise(resolve => { frame.onload = resolve; document.body.replaceChildren(frame); });
+    found[name] = (FLAWS)(frame.contentWindow);
+  }
+  return found;
+}""".replace("FLAWS", _FLAWS)
 
 
 def flaws(tab):
@@ -202,12 +212,10 @@ def conformance_pages():
 def test_in_every_step_of_the_conformance_sessions_what_changed_is_on_the_first_screen(
     conformance_pages, visit, screen
 ):
-    tab, found = None, {}
     # A phone has one layout for every tree, so a sample is enough there.
-    for name, html in list(conformance_pages.items())[:: 1 if screen[0] > 700 else 6]:
-        tab = visit(html, screen, tab)
-        found |= {f"{name}, {flaw}": None for flaw in flaws(tab)}
-    assert list(found) == []
+    pages = list(conformance_pages.items())[:: 1 if screen[0] > 700 else 6]
+    found = visit('<meta charset="utf-8">').evaluate(_IN_FRAMES, [pages, *screen])
+    assert found == {name: [] for name, _ in pages}
 
 
 def test_so_it_is_in_firefox(conformance_pages, in_firefox):

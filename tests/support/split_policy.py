@@ -14,7 +14,8 @@ stranded > base.  late, free > stranded.
 FILES = {
     "scope.delp": "late: ~pay(C) -< filed(C, Day), Day > add_months(2024-01-31, 5), not waived(C).\n"
     "free: ~pay(C) -< booked(C, F), F = free.\n",
-    "claims.csv": "id,fare,Date filed\nc1,full,30/06/2024\nc2,full,01/07/2024\nc3,free,02/01/2024\nc4,full,03/01/2024\n",
+    "claims.csv": "id,fare,Date filed\n"
+    "c1,full,30/06/2024\nc2,full,01/07/2024\nc3,free,02/01/2024\nc4,full,03/01/2024\n",
     "expenses.csv": "claim,amount\nc1,300.10\nc1,300.10\nc2,900\nc3,900\nc4,20\n",
     "taxes.py": "def taxed(total):\n    return total * 11 / 10\n",
 }
