@@ -10,10 +10,12 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from delpasp.errors import Place, printable
+from delpasp.knowledge.facts import TableBlock
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES
 from delpasp.language.source import Span, place_of
+from delpasp.language.terms import Lit, is_ground
 
 _LONGEST_COMMENT = 90
 """Enough for the title of an article. The page and the JSON have the whole of a longer comment."""
@@ -96,6 +98,16 @@ def cite(program: Program, clause: Clause) -> Citation:
     comment = "" if clause.is_fact else program.citation(clause)
     place = place and place._replace(text="")
     return Citation(str(clause), kind, place, clause.label, comment, program.learned_from(clause))
+
+
+def cite_empty_cell(program: Program, literal: Lit) -> str:
+    """The empty cell for want of which a row gives no instance of the literal, or nothing if there is none."""
+    goal = tuple(term if is_ground(term) else None for term in literal)
+    for block in program.predicate(literal[0]).blocks if _has_places.get() else ():
+        if isinstance(block, TableBlock) and block.table.is_file and (gap := block.rows.empty_cell(goal)):
+            heading, row = gap
+            return printable(f'"{heading}" is empty in {Place(os.path.basename(block.table.name), row)}')
+    return ""
 
 
 def rule_name(program: Program, clause: Clause) -> str:

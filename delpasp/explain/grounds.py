@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from delpasp.explain.citations import Citation, cite
+from delpasp.explain.citations import Citation, cite, cite_empty_cell
 from delpasp.explain.phrasing import Phrasing
 from delpasp.explain.probes import MAX_ROWS, Probe
 from delpasp.explain.wording import counted, listed
 from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Argument, Clause
-from delpasp.language.operators import AGGREGATES, COMPUTED, EQUAL
+from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, IS
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, is_ground, match, opened, subterms, variables
 
@@ -46,6 +46,16 @@ class _Remark:
     sequel: str = ""
     is_telling: bool = False
     """Whether it has a threshold, or a value that one is about."""
+    is_deciding: bool = False
+    """Whether it has a test of what the remarks before it work out. Those may be left out, and it may not."""
+
+
+def _tests_of_results(own: Sequence[Lit], derived: Sequence[Lit]) -> list[Lit]:
+    """Tests of a value that another rule works out. They are said after it: "the sum is 12, which is above 10"."""
+    given = {term for one in own if one[0] not in BUILT_INS for term in one[1:]}
+    results = {term for one in derived for term in one[1:]} - given
+    tests = [one for one in own if one[0] in BUILT_INS]
+    return tests if any(not results.isdisjoint(subterms(one[1:])) for one in tests) else []
 
 
 class Teller:
@@ -64,7 +74,8 @@ class Teller:
 
     def absence(self, literal: Lit) -> str:
         self.mentions.missing.append(Literal(literal))
-        return self.words.absence(literal)
+        words, gap = self.words.absence(literal), cite_empty_cell(self.probe.program, opened(literal))
+        return f"{words} ({gap})" if gap else words
 
     def grounds(self, argument: Argument, with_absences: bool = True) -> str:
         """The facts and comparisons at the bottom of an argument, and then what it rightly assumes to be absent."""
@@ -73,19 +84,27 @@ class Teller:
         assumed: list[Lit] = []
         pending: list[Lit] = [argument.claim]
         done: set[Lit] = set()
+        is_short = sum(1 + len(step.body) for step in steps.values()) < _WEIGHED
         while pending and len(remarks) < _WEIGHED:
-            step = steps[pending.pop()]
+            literal = pending.pop()
+            if literal[0] in BUILT_INS:
+                if literal[0] != EQUAL:
+                    self._test(literal, remarks, holds=True).is_deciding |= literal[0] != IS
+                continue
+            step = steps[literal]
             if step.head in done:
                 continue
             done.add(step.head)
             derived = [one for one in step.body if one in steps and not steps[one].is_fact]
-            self._remark_on([step.head] if step.is_fact else self._telling(step, derived), remarks)
+            own = [step.head] if step.is_fact else self._telling(step, derived)
+            later = _tests_of_results(own, derived) if is_short else []
+            self._remark_on([one for one in own if one not in later], remarks)
             if not step.is_fact and len(done) <= _WEIGHED:
                 self.rule(step)
             if not (step.strict or step.body or step.assumed):
                 remarks.append(_Remark(self.words.presumption(step.head), []))
             assumed += step.assumed if with_absences else ()
-            pending += reversed(derived)
+            pending += reversed([*derived, *later])
         absent = [one for one in dict.fromkeys(assumed) if not self.probe.holds(opened(one))]
         facts = [head for head, step in steps.items() if step.is_fact and head[0] not in COMPUTED]
         return self._joined(remarks, facts, [self.absence(one) for one in absent[: 1 if remarks else _MOST]])
@@ -123,7 +142,7 @@ class Teller:
         if literal not in self._said and all(literal not in one.literals for one in remarks[-_WEIGHED:]):
             remarks.append(_Remark(self.words.condition(literal), [literal]))
 
-    def _test(self, literal: Lit, remarks: list[_Remark], holds: bool) -> None:
+    def _test(self, literal: Lit, remarks: list[_Remark], holds: bool) -> _Remark:
         subject, predicate = self.words.test(literal, holds)
         self.mentions.comparisons[Literal(literal)] = holds
         recent = remarks[: -_WEIGHED - 1 : -1]
@@ -131,16 +150,18 @@ class Teller:
         again = next((one for one in recent if one.sequel and one.words.endswith(f" {subject}")), None)
         if again and " which " not in again.sequel[2:].removeprefix("which"):
             again.sequel += f" and {predicate.removeprefix('is ')}"
+            last = again
         elif last:
             last.sequel += f", which {predicate}"
         else:
             cells = ((one, n) for remark in recent[:_MOST] for one in remark.literals for n in range(2, len(one)))
             noun = next((self.words.heading(one, n) for one, n in cells if one[n] == literal[1]), None)
             words = f"the {noun} is {subject}, which {predicate}" if noun else f"{subject} {predicate}"
-            remarks.append(_Remark(words, [], is_telling=True))
+            remarks.append(last := _Remark(words, [], is_telling=True))
         values = set(subterms(literal[1:]))
         for remark in recent:
             remark.is_telling |= any(not values.isdisjoint(one[1:]) for one in remark.literals)
+        return last
 
     def _aggregate(self, literal: Lit, remarks: list[_Remark]) -> None:
         aggregate, rows = Aggregate.of(literal), self.probe.counted(literal)
@@ -181,7 +202,9 @@ class Teller:
         return f"{words} ({source})"
 
     def _joined(self, remarks: list[_Remark], facts: Sequence[Lit], absences: Sequence[str] = ()) -> str:
-        kept = set(sorted(range(len(remarks)), key=lambda n: not remarks[n].is_telling)[:_MOST])
+        kept = set(
+            sorted(range(len(remarks)), key=lambda n: (not remarks[n].is_deciding, not remarks[n].is_telling))[:_MOST]
+        )
         clauses = [
             (self._sourced(one.words, one.literals[0]) if one.literals else one.words) + one.sequel
             for one in map(remarks.__getitem__, sorted(kept))

@@ -17,6 +17,7 @@ from delpasp.explain.wording import capitalised, listed
 from delpasp.knowledge.program import Program
 from delpasp.language import dates
 from delpasp.language.builtins import Undefined, evaluate
+from delpasp.language.directives import Phrase
 from delpasp.language.operators import BUILT_INS, IN, IS, OPERATIONS, is_operation
 from delpasp.language.spelling import spell
 from delpasp.language.terms import LIST, Lit, Local, Term, Var, atom, is_ground, opened
@@ -24,6 +25,8 @@ from delpasp.language.terms import LIST, Lit, Local, Term, Var, atom, is_ground,
 _IN_TIME = {"below": "before", "above": "after", "at most": "no later than", "at least": "no earlier than"}
 _NO_NOUN = re.compile(r"(is|has|in|on|at|can|was|[a-z]{3,}ed)_.*|.*(ed|wn|orn|ing|_(by|to|of|in|on|at|for)|[^su]s)")
 """Names such as `filed`, `owes` and `born_in`, with which "the ... of ann" would be poor English."""
+_NOUN = r"(^|\b(?:for|of|on|by|in|at|from) )(?:the |an? )?(?!(?:from|with|until|since|after|before|about) )(\w{4,}) "
+"""A word that says what the value after it is, as in "claim {C} is for flight {F}"."""
 
 
 class Phrasing:
@@ -33,9 +36,9 @@ class Phrasing:
         """The names and values that have been said. A sentence that opens with one leaves its case alone."""
 
     def value(self, term: Term) -> str:
-        """A constant has no quotes. What is unknown is left as dots."""
+        """A constant has no quotes."""
         if isinstance(term, Var | Local):
-            return "..."
+            return "anything"
         words = printable(term) if isinstance(term, str) and term else spell(term)
         self._verbatim.add(words)
         return words
@@ -44,13 +47,40 @@ class Phrasing:
         """The literal as a clause of English, if there is a way."""
         # A phrase for `fare(C, free)` comes before one for `fare(C, F)`.
         phrases = sorted(self._program.phrases(literal[0]), key=lambda phrase: -sum(map(is_ground, phrase.literal)))
-        said = (phrase.say(opened(literal), self.value) for phrase in phrases)
+        said = (self._with_unknowns(phrase, literal).say(opened(literal), self.value) for phrase in phrases)
         if words := next(filter(None, said), None):
             return printable(words.removesuffix(".") if not words.endswith("...") else words)
         if literal != atom(literal):
             return (words := self.clause(atom(literal))) and f"it is not so that {words}"
         if is_ground(opened(literal)) and self._is_attribute(literal):
             return f"the {literal[0].replace('_', ' ')} of {self.value(literal[1])} is {self.value(literal[2])}"
+        return None
+
+    def _with_unknowns(self, phrase: Phrase, literal: Lit) -> Phrase:
+        """With words such as "any date" or "any flight" for the values that the literal leaves open."""
+        text = phrase.text
+        for place, (variable, term) in enumerate(zip(phrase.literal, literal, strict=False)):
+            if isinstance(variable, Var) and isinstance(term, Var | Local):
+                slot = re.escape(f"{{{variable.name}}}")
+                text = re.sub(_NOUN + slot, r"\1any \2", text)
+                kind = self._kind(literal, place)
+                if kind == "number":
+                    text = re.sub(rf"(?<= of )[$€£]?{slot}%?", "any amount", text)
+                elif kind:
+                    text = re.sub(rf"\b(on|at|from|until|since|before|after|by) {slot}", rf"\1 any {kind}", text)
+        return phrase._replace(text=text)
+
+    def _kind(self, literal: Lit, place: int) -> str | None:
+        """`number`, `date` or `time`, by the first value that is stored at this place."""
+        for block in self._program.predicate(literal[0]).blocks:
+            if block.table:
+                values = block.table.columns[place - 1].values() if block.table.arity == len(literal) - 1 else iter(())
+            else:
+                values = (fact[place] for fact in block.rows if len(fact) == len(literal))
+            for value in values:
+                if isinstance(value, str):
+                    return dates.kind(value) and ("time" if dates.kind(value) == "time" else "date")
+                return None if isinstance(value, tuple) else "number"
         return None
 
     def _is_attribute(self, literal: Lit) -> bool:
@@ -106,7 +136,7 @@ class Phrasing:
 
     def absence(self, literal: Lit) -> str:
         words = self.statement(literal)
-        lacks_value = re.fullmatch(r"that (the .*?),? (is|are|was|were) \.\.\.", words)
+        lacks_value = re.fullmatch(r"that (the .*?),? (is|are|was|were) anything", words)
         return f"nothing gives {lacks_value[1]}" if lacks_value else f"nothing shows {words}"
 
     def test(self, literal: Lit, holds: bool = True) -> tuple[str, str]:
@@ -114,6 +144,8 @@ class Phrasing:
         name, left, right = literal
         if name == IS and holds:
             return self._expression(right), f"is {self.value(left)}"
+        if name == IS and _result(right) != right:
+            return self._expression(right), f"is {self.value(_result(right))}, and not {self.value(left)}"
         verb = BUILT_INS[name].words if holds else BUILT_INS[name].denial
         result = _result(right)
         if isinstance(result, str) and dates.kind(result):

@@ -29,6 +29,8 @@ _KEY_TO_VALUE = (True, True, False)
 """The mode of `score(ann, S)`. Most goals on a wide file have it, so it has a short path."""
 _FEW = 8
 """Looking through this many rows costs about as much as one step of grounding, so they need no index of their own."""
+_GAPS_SOUGHT = 1000
+"""An empty cell is looked for in this many rows of one key, which keeps a reason within milliseconds."""
 
 
 def mode_of(goal: Goal) -> Mode:
@@ -173,6 +175,19 @@ class TableFacts(Mapping[Lit, int]):
         if len(positions) > _FEW:
             self._wide[goal] = facts
         return facts
+
+    def empty_cell(self, goal: Goal) -> tuple[str, int] | None:
+        """The heading and the row's number of an empty cell, in a row that has the goal's first known argument."""
+        columns, mode = self.table.columns, mode_of(goal)
+        if len(goal) != len(columns) + 1 or True not in mode[1:]:
+            return None
+        place = mode.index(True, 1)
+        found = columns[place - 1].positions.get(goal[place], ())
+        for position in (found,) if isinstance(found, int) else found[:_GAPS_SOUGHT]:
+            cells = [column.cell(position) for column in columns]
+            if None in cells and all(None in pair or pair[0] == pair[1] for pair in zip(cells, goal[1:], strict=True)):
+                return columns[cells.index(None)].name, self.table.numbers[position]
+        return None
 
     def _candidates(self, goal: Goal, mode: Mode) -> Sequence[int]:
         """The rows that agree with the goal's first known argument, or with all of them if that leaves too many."""

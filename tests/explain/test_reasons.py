@@ -273,3 +273,41 @@ def test_so_it_is_for_policies_with_thresholds_sums_and_a_default(rules, facts, 
     ):
         test = {"not above": "=<", "at most": "=<", "at least": ">=", "above": ">", "below": "<"}[words]
         assert _TESTS[test](int(left), int(right))
+
+
+@pytest.mark.parametrize(
+    ("phrase", "words"),
+    [
+        ("{P} was hired on {V}", "bo was hired on any date"),
+        ("{P} holds {V}", "bo holds anything"),
+        ("{P} is on the flight {V}", "bo is on any flight"),
+        ("permit {V} is held by {P}", "any permit is held by bo"),
+    ],
+)
+def test_an_unknown_value_is_put_into_words(phrase, words):
+    program = f'has(al, 2020-01-01). p -< has(bo, _). #phrase has(P, V) "{phrase}".'
+    assert reason(program) == f"No rule concludes p. The closest fails: nothing shows that {words}."
+
+
+def test_an_empty_cell_is_cited_by_its_row(tmp_path):
+    (tmp_path / "t.csv").write_text("id,Monthly rent\nal,5\nbo,\n")
+    text = 'p(P) -< rent(P, _). #phrase rent(P, R) "{P} pays a rent of ${R}".'
+    agent = delpasp.parse(text, facts={"rent": str(tmp_path / "t.csv")})
+    assert agent.query("p(bo)").reason.endswith('a rent of any amount ("Monthly rent" is empty in t.csv, row 3).')
+    assert agent.query("p(cy)").reason.endswith("cy pays a rent of any amount.")
+    with unplaced():
+        assert agent.query("p(bo)").reason.endswith("bo pays a rent of any amount.")
+
+
+def test_a_threshold_follows_the_value_that_another_rule_works_out():
+    program = "cost(a, 5). total(T) <- T = #sum{C, X : cost(X, C)}. p -< total(T), T > 4."
+    assert reason(program) == "p holds, because total(5): the cost of a is 5, so the sum is 5, which is above 4."
+
+
+def test_a_value_that_was_asked_for_is_set_against_the_computed_one():
+    assert reason("p(A) -< A is 2 * 3.", "p(5)").endswith("2 times 3 is 6, and not 5.")
+
+
+def test_the_threshold_is_kept_when_the_steps_before_it_are_too_many_to_say():
+    steps = " ".join(f"s{n + 1}(B) <- s{n}(A), B is A + 1." for n in range(8))
+    assert "7 plus 1 is 8, which is above 3" in reason(f"s0(0). {steps} p -< s8(A), A > 3.")
