@@ -18,6 +18,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from delpasp.changes import check_change, check_secrets, check_slips, with_inputs_declared
+from delpasp.checks.query_keys import Form, refuse_mistyped
 from delpasp.engine import bulk
 from delpasp.engine.answers import Answer, AnswerCache, Criteria, Criterion, Finding
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
@@ -76,6 +77,8 @@ class Agent:
         self._cache = AnswerCache(program, criteria)
         self._last_tree: tuple[Lit, Dispute] | None = None
         """The terms of the last tree's claim, and its dispute, which the next tree is likely to need too."""
+        self._passed: set[Form] = set()
+        """The forms of query whose keys are known to fit the tables."""
         self._lock = _TimedLock()
         main = program.text.main
         self._seen = seen or ({main.path: main.source.text} if main.path else {})
@@ -115,6 +118,7 @@ class Agent:
         """The answer for a ground literal."""
         query = ground_literal(literal)
         with time_limit(timeout), self._lock:
+            refuse_mistyped(self.program, [query], self._passed)
             return Result(query, self._cache.finding(query).answer, self._cache)
 
     def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
@@ -127,6 +131,8 @@ class Agent:
             yield self.query(Literal(pattern))
             return
         program = self.program
+        with self._lock:
+            refuse_mistyped(program, [pattern] if pattern else [], self._passed)
         for literal, found in self.listing(pattern):
             with self._lock:
                 answer, is_argued = found if found and self.program is program else self._cache.finding(literal)
@@ -238,6 +244,12 @@ class Agent:
         statements = [statement for statement, _ in placed]
         check_change(self.program, program, *((statements, ()) if gains else ((), statements)))
         facts = [one.head for one in statements if isinstance(one, Clause) and not one.label and one.is_ground_fact]
+        if gains and program.has_tables:
+            from delpasp.checks.slips import refuse_misshapen
+
+            refuse_misshapen(program, facts)
+        if not all(isinstance(one, Clause) and one.is_ground for one in statements):
+            self._passed.clear()
         self._cache.change(program, facts if len(facts) == len(statements) else None)
         self._last_tree = None
 
@@ -285,6 +297,7 @@ class Agent:
             check_secrets(program)
             if not are_like_earlier_rows(self.program, program, name, block):
                 check_slips(self.program, program)
+                self._passed.clear()
             checked(program, None if facts is None else list(map(Clause, facts)))
             if facts is None:
                 prepare(program)

@@ -137,7 +137,11 @@ def test_shapes_tell_priorities_and_preferences_apart():
 def test_a_row_can_be_asked_back_as_a_tuple(value):
     agent = delpasp.parse("z(other).", facts={"z": [(value,)]})
     assert agent.query(("z", value)).answer == "yes"
-    assert agent.query(("z", 1)).answer == ("yes" if value == 1 and value is not True else "undecided")
+    if value == "42":
+        with pytest.raises(delpasp.DataError, match="can never match"):
+            agent.query(("z", 42))
+    else:
+        assert agent.query(("z", 1)).answer == ("yes" if value == 1 and value is not True else "undecided")
     assert all(agent.query(("z", result.bindings["X"])) == result for result in agent.answers("z(X)"))
 
 

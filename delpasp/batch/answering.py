@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.agent import Agent
 from delpasp.batch.lines import Printout, Style
+from delpasp.checks.query_keys import Form, refuse_mistyped
 from delpasp.engine.answers import Finding
 from delpasp.errors import DelpError, Notice
 from delpasp.language.spelling import spell
@@ -112,18 +113,10 @@ class Batch(NamedTuple):
 
 def well_typed(agent: Agent, queries: Queries) -> Queries:
     """The queries, up to one such as `more(1044)` whose column holds text. The first of each form stands for all."""
-    if not agent.program.has_tables:
-        yield from queries
-        return
-    from delpasp.checks.mismatches import refuse_mistyped
-
-    forms = set()
+    passed: set[Form] = set()
     for query in queries:
         if query:
-            form = (query[0], *[term[:1].isdigit() if type(term) is str else type(term) for term in query[1:]])
-            if form not in forms:
-                refuse_mistyped(agent.program, [query])
-                forms.add(form)
+            refuse_mistyped(agent.program, [query], passed)
         yield query
 
 

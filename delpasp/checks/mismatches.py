@@ -5,6 +5,7 @@
 | `fare(C, free)` | `Free` |
 | `zip(P, 12345)` | Text, because another cell is `01234` |
 | `user(P), not banned(P)` | Numbers in one table, and digits as text in the other |
+| `ok(P) -< user(P).  ~ok(P) -< banned(P).` | `ann` in one table, and `Ann` in the other |
 | `owes(P, A), A > 100` | `$9,000.00` |
 """
 
@@ -12,20 +13,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations, product
 
 from delpasp.checks.equal_rows import equal_rows
 from delpasp.checks.inventory import LISTED, Feed, Feeds, Inventory, Scope, is_short, is_variable, signed
 from delpasp.errors import DataError, printable
-from delpasp.knowledge.program import Program
 from delpasp.language import dates
 from delpasp.language.advice import shown
+from delpasp.language.clauses import Clause
 from delpasp.language.constants import LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
 from delpasp.language.directives import Guard, TableColumn
 from delpasp.language.numbers import read_number
 from delpasp.language.operators import BUILT_INS, COUNT, EQUAL, IN, SUM, UNEQUAL, is_operation
 from delpasp.language.source import Span, place_of
-from delpasp.language.spelling import spell
+from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import LIST, Lit, Term, complement, subterms
 from delpasp.limits import check_time
 from delpasp.tables.first_release import PLAIN_NUMBER
@@ -42,32 +43,75 @@ def mismatches(inventory: Inventory) -> Iterator[DataError]:
     for scope in scopes:
         check_time()
         found = (*_constants(inventory, scope, named), *_joins(inventory, scope), *_orders(inventory, scope))
-        for problem in (*found, *equal_rows(inventory, scope)):
+        for problem in (*found, *_capitals(inventory, scope), *equal_rows(inventory, scope)):
             if problem:
                 problems.setdefault(problem, scope.rule.span)
+    for problem, span in _opposed(inventory):
+        if problem:
+            problems.setdefault(problem, span)
     for literal, span in _literals_of_directives(inventory):
         for place, term in enumerate(literal[1:], 1):
             if _is_constant(term) and (problem := _other_type(term, inventory.feeds(literal, place))):
                 problems.setdefault(problem, span)
-    return (DataError(printable(problem), place_of(span)) for problem, span in problems.items())
+    yield from (DataError(printable(problem), place_of(span)) for problem, span in problems.items())
+    yield from _facts_beside_tables(inventory)
 
 
-def refuse_mistyped(program: Program, queries: Iterable[Lit]) -> None:
-    """Refuse `more(1044)` where the cells are text. The error shows a cell, so no client may see it."""
-    inventory = Inventory(program)
-    kinds = {
-        (*signed(query), place, sort_of(term), type(term) is str and not re.fullmatch(FIGURES, term)): (query, term)
-        for query in (queries if inventory.tables else ())
-        for place, term in enumerate(query[1:], 1)
-        if _is_constant(term)
-    }
-    for (_, _, place, _, is_word), (query, term) in kinds.items():
-        feeds = inventory.feeds(query, place) | inventory.feeds(complement(query), place)
-        columns = _columns(feeds)
-        if not is_word and not any(_may_hold(feed, sort_of(term)) for feed in columns):
-            stated = (fact[place] for sign in (query, complement(query)) for fact in inventory.stated(signed(sign)))
-            if term not in stated and (problem := _other_type(term, dict.fromkeys([*columns, None]))):
-                raise DataError(printable(f"in the query {spell(query)}, {problem}"))
+def mistyped_key(inventory: Inventory, query: Lit, place: int) -> str | None:
+    """Why an argument of a query can match no cell of the columns behind it."""
+    term, signs = query[place], (query, complement(query))
+    columns = _columns(inventory.feeds(signs[0], place) | inventory.feeds(signs[1], place))
+    if any(_may_hold(feed, sort_of(term)) for feed in columns):
+        return None
+    return _other_type(term, dict.fromkeys([*columns, None]))
+
+
+def _opposed(inventory: Inventory) -> Iterator[tuple[str | None, Span | None]]:
+    """An exception meets its rule only if their heads have equal values, so the columns behind those are joined."""
+    tabled = [(name, table.arity) for name, tables in inventory.tables.items() for table in tables]
+    for name, arity in dict.fromkeys([*inventory.heads, *tabled]):
+        if name.startswith("~"):
+            against: Lit = (name, *[None] * arity)
+            rule = inventory.heads.get((name, arity)) or inventory.heads.get((name[1:], arity))
+            for place in range(1, arity + 1):
+                sides = (_columns(inventory.feeds(one, place)) for one in (complement(against), against))
+                for pair in product(*sides):
+                    subject = f"the conflict over {name[1:]}"
+                    problem = _cannot_join(subject, *pair) or _cannot_join(subject, *pair[::-1])
+                    yield problem or _joined_in_two_cases(subject, *pair), rule.span if rule else None
+
+
+def _facts_beside_tables(inventory: Inventory) -> Iterator[DataError]:
+    """A few facts that are written for a table's predicate must have the types of its columns."""
+    for name in inventory.tables:
+        predicate = inventory.program.predicate(name)
+        facts = list(islice((fact for one in predicate.blocks if not one.table for fact in one.rows), LISTED + 1))
+        for fact in facts if len(facts) <= LISTED else ():
+            if predicate.blocks_with(fact) and (problem := unlike_rows(inventory, fact)):
+                place = inventory.program.place(Clause(Literal(fact)))
+                yield DataError(printable(f"in the fact {spell(fact)}, {problem}"), place)
+
+
+def unlike_rows(inventory: Inventory, fact: Lit) -> str | None:
+    """How a fact differs in type from the rows that files give to its predicate."""
+    files = [table for table in inventory.tables.get(fact[0], ()) if table.is_file and table.arity == len(fact) - 1]
+    for place, term in enumerate(fact[1:]):
+        feeds = _columns(Feed(table, table.columns[place]) for table in files)
+        if _is_constant(term) and (problem := _other_type(term, dict.fromkeys([*feeds, None]))):
+            return problem
+    return None
+
+
+def _capitals(inventory: Inventory, scope: Scope) -> Iterator[str]:
+    """In `fare(C, Free)` the cell's capital makes a variable, which every fare matches."""
+    for literal in scope.conditions:
+        for place, term in enumerate(literal):
+            if is_variable(term) and (name := repr(term))[0] != "_":
+                uses = (one for one in subterms(scope.rule.literals) if is_variable(one) and repr(one) == name)
+                feeds = _columns(inventory.feeds(literal, place)) if len(list(uses)) == 1 else ()
+                for feed in (feed for feed in feeds if feed.column.first(name) is not None):
+                    advice = f'write "{name}" for that text, or _ for any value'
+                    yield f"{name} is a variable here, which matches every cell, but {_cell(feed, name)}; {advice}"
 
 
 def _literals_of_directives(inventory: Inventory) -> Iterator[tuple[Lit, Span | None]]:
@@ -183,6 +227,9 @@ def _other_case(term: Term, feeds: Iterable[Feed | None], named: set[str] | None
         if other := next((text for text in found if text != term and text not in (named or ())), None):
             advice = f"write {spell(other)}{' as well' * (term in found)}, or correct the cells"
             return f"{spell(term)} does not match its column, as case and spaces count: {_cell(feed, other)}; {advice}"
+        spaced = {term.replace("_", gap) for gap in " -"} - {term} if named and not found else ()
+        for other in sorted(text for one in spaced for text in feed.column.spellings(one) if text not in (named or ())):
+            return f"{spell(term)} does not match its column: {_cell(feed, other)}; write {spell(other)}"
     return None
 
 
@@ -198,6 +245,7 @@ def _joins(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
             feeds = [feed for feed in dict.fromkeys([*own, *inventory.variable_feeds(scope, variable)]) if feed]
             columns, listed = _columns(feeds), _listed(inventory, uses) if feeds else []
             yield from (_cannot_join(variable, *pair) for pair in permutations(columns, 2))
+            yield from (_joined_in_two_cases(variable, *pair) for pair in combinations(columns, 2))
             yield from (_lost_row(feed, columns, listed) for feed in feeds if feed.table.has_assumed_header)
             for term in listed:
                 yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
@@ -210,6 +258,7 @@ def _joins(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
         if name in (EQUAL, UNEQUAL) and is_variable(left) and is_variable(right):
             columns = _columns(inventory.variable_feeds(scope, left) | inventory.variable_feeds(scope, right))
             yield from (_cannot_join(left, *pair) for pair in permutations(columns, 2))
+            yield from (_joined_in_two_cases(left, *pair) for pair in combinations(columns, 2))
 
 
 def _listed(inventory: Inventory, uses: Iterable[tuple[Lit, int]]) -> list[Term]:
@@ -254,6 +303,17 @@ def _cannot_join(variable: Term, typed: Feed, text: Feed) -> str | None:
     advice = _retype(typed, "text") if sort == "number" else _retype(text, "date(FORMAT)")
     joined = f"{variable} joins {typed}, which holds {_PLURALS[sort]}, with text that never equals them"
     return f"{joined}: {_cell(text, found)}; {advice}"
+
+
+def _joined_in_two_cases(variable: Term, first: Feed, second: Feed) -> str | None:
+    """One file has `Ann` and the other `ann`. Codes in which case counts are let through by declaring both as text."""
+    if first.column is second.column or (first.column.is_open and second.column.is_open):
+        return None
+    if not (first.table.is_file and second.table.is_file and (twins := first.column.case_twins(second.column))):
+        return None
+    cells = f"{_cell(first, twins[0])}, and {_cell(second, twins[1])}"
+    advice = "spell them alike, or if they are different things, give both columns the type `text`"
+    return f"{variable} joins cells that differ only in case, and so do not match: {cells}; {advice}"
 
 
 def _orders(inventory: Inventory, scope: Scope) -> Iterator[str | None]:

@@ -48,7 +48,28 @@ def bears_on_slips(program: Program, fact: Lit) -> bool:
     is_lost_from_text = not program.predicate(fact[0]).stores(fact) and any(
         fact in b.rows for b in blocks if not b.table
     )
-    return program.has_tables and stated <= LISTED + 1 and (is_lost_from_text or not any(b.table for b in blocks))
+    if not program.has_tables or stated > LISTED + 1:
+        return False
+    if is_lost_from_text or stated >= LISTED or not any(block.table for block in blocks):
+        return True
+    from delpasp.checks.mismatches import unlike_rows
+
+    return bool(unlike_rows(Inventory(program), fact))
+
+
+def refuse_misshapen(program: Program, facts: Iterable[Lit]) -> None:
+    """Refuse a new fact for a table's predicate that has not the table's arity, unless a rule can read it."""
+    for fact in facts if program.has_tables else ():
+        tables = [block.table for block in program.predicate(fact[0]).blocks if block.table and block.table.is_file]
+        if tables and all(table.arity != len(fact) - 1 for table in tables):
+            inventory = Inventory(program)
+            used = {(name.lstrip("~"), arity) for name, arity in (*inventory.conditions, *inventory.heads)}
+            if (fact[0].lstrip("~"), len(fact) - 1) not in used | program.settings.inputs.keys():
+                headers = ", ".join(column.name for column in tables[0].columns)
+                columns = f"the columns of {tables[0].name} ({headers})"
+                raise DataError(
+                    printable(f"no rule would read {spell(fact)}; give it an argument for each of {columns}")
+                )
 
 
 def unsupplied(program: Program) -> set[tuple[str, int]]:

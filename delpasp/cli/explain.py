@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from delpasp.checks.query_keys import refuse_mistyped
 from delpasp.cli.options import Loader, bounded, json_option, program_options, timeout_option
 from delpasp.cli.terminal import for_terminal, paint
 from delpasp.errors import ProgramError
@@ -57,10 +58,7 @@ def explain(
     with bounded(timeout):
         agent = Loader(**options).agent(program)
         check_output(output or "-", agent.program.files)
-        if agent.program.has_tables:
-            from delpasp.checks.mismatches import refuse_mistyped
-
-            refuse_mistyped(agent.program, [query])
+        refuse_mistyped(agent.program, [query])
         why = explanation.explain(agent.program, agent.criteria, query, full=full, limit=limit)
         if output not in (None, "-"):
             why.save(output, format)

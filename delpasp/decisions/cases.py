@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from delpasp.checks.inventory import Inventory
-from delpasp.checks.mismatches import mismatches, refuse_mistyped
+from delpasp.checks.mismatches import mismatches
+from delpasp.checks.query_keys import refuse_mistyped
 from delpasp.decisions.decider import TableDecider
 from delpasp.decisions.outcomes import ERROR, NO_ARGUMENT, Decision
 from delpasp.decisions.table import Decisions

@@ -92,6 +92,10 @@ class Column:
         """The column's texts that equal this one but for case and surrounding spaces."""
         return self._by_folding.get(text.strip().lower(), ())
 
+    def case_twins(self, other: Column) -> tuple[str, str] | None:
+        """A text of each that the other lacks, and that differ only in case. Only columns in Polars are searched."""
+        return None
+
     @cached_property
     def _by_folding(self) -> dict[str, tuple[str, ...]]:
         texts: dict[str, tuple[str, ...]] = {}
@@ -116,7 +120,7 @@ class Column:
     @cached_property
     def series(self) -> pl.Series | None:
         """The same values in Polars, if it can hold them exactly: as String, as Int64, or as Decimal."""
-        from delpasp.tables.series import series_of
+        from delpasp.tables.exact_series import series_of
 
         return series_of(self._terms, self.type)
 

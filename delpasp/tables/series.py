@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
 from delpasp.language import dates
 from delpasp.language.constants import BOOLEANS
-from delpasp.language.numbers import ratio, read_number, write_number
+from delpasp.language.numbers import ratio, read_number
 from delpasp.language.terms import Term
 from delpasp.tables.columns import Column
+from delpasp.tables.exact_series import exact_numbers
 
 _BLANKS = " \t\r\n\v\f\x85\xa0\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
-_DIGITS = 38
-"""The most that a Decimal of Polars holds."""
 _HEAD = 100
 """Enough cells to show what a column is like, and few enough to cost nothing."""
 _BULK = 20
@@ -47,6 +47,7 @@ class SeriesColumn(Column):
         self._credit = len(series) // _BULK
         self._spellings: dict[str, list[str]] = {}
         self._firsts: dict[str, int | None] = {}
+        self._case_twins: WeakKeyDictionary[Column, tuple[str, str] | None] = WeakKeyDictionary()
 
     def __len__(self) -> int:
         return len(self.series)
@@ -95,6 +96,29 @@ class SeriesColumn(Column):
     def _folded(self) -> pl.Series:
         return self._distinct.str.strip_chars().str.to_lowercase()
 
+    @cached_property
+    def _cases(self) -> set[str]:
+        """Whether it has upper-case letters, lower-case letters, or both."""
+        parts = (self.series.head(_HEAD), self.series)
+        return {case for case in ("Lu", "Ll") if any(one.str.contains(rf"\p{{{case}}}").any() for one in parts)}
+
+    def case_twins(self, other: Column) -> tuple[str, str] | None:
+        if not isinstance(other, SeriesColumn) or "number" in (self.type, other.type):
+            return None
+        if other not in self._case_twins:
+            self._case_twins[other] = self._strays_alike(other) if len(self._cases | other._cases) > 1 else None
+        return self._case_twins[other]
+
+    def _strays_alike(self, other: SeriesColumn) -> tuple[str, str] | None:
+        def strays(one: SeriesColumn, two: SeriesColumn) -> pl.DataFrame:
+            texts = one.series.filter(~one.series.is_in(two.series.implode())).unique(maintain_order=True)
+            return pl.DataFrame({"text": texts, "folded": texts.str.to_lowercase()})
+
+        if (own := strays(self, other)).is_empty():
+            return None
+        pairs = own.join(strays(other, self), on="folded", maintain_order="left")
+        return None if pairs.is_empty() else (pairs["text"][0], pairs["text_right"][0])
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("_found", "_spellings", "_firsts", "is_open")}
 
@@ -110,33 +134,11 @@ def _terms(series: pl.Series) -> list[Term]:
     return list(map(numbers.__getitem__, scaled))
 
 
-def series_of(terms: Sequence[Term], kind: str) -> pl.Series | None:
-    """Python terms of one type in Polars, if it can hold them exactly."""
-    try:
-        if kind == "number" and any(type(term) is not int for term in terms if term is not None):
-            return _exact(pl.Series([None if term is None else write_number(term) for term in terms], dtype=pl.String))
-        return None if kind == "mixed" else pl.Series(terms, dtype=pl.Int64 if kind == "number" else pl.String)
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
 def number_column(name: str, decimals: pl.Series) -> Column:
     """The column for texts such as `-12.50`."""
-    if (series := _exact(decimals)) is not None:
+    if (series := exact_numbers(decimals)) is not None:
         return SeriesColumn(name, series)
     return Column(name, [text and read_number(text) for text in decimals.to_list()])
-
-
-def _exact(decimals: pl.Series) -> pl.Series | None:
-    if (wholes := decimals.cast(pl.Int64, strict=False)).null_count() == decimals.null_count():
-        return wholes
-    length = decimals.str.len_bytes().cast(pl.Int64)
-    point = decimals.str.find(".", literal=True).cast(pl.Int64).fill_null(length)
-    scale = max(0, (length - point - 1).sort(descending=True, nulls_last=True)[0])
-    if scale > _DIGITS:
-        return None
-    exact = decimals.cast(pl.Decimal(_DIGITS, scale), strict=False)
-    return exact if exact.null_count() == decimals.null_count() else None
 
 
 def each(texts: pl.Series, change: Callable[[str], Any], dtype: type[pl.DataType] = pl.String) -> pl.Series:

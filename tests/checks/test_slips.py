@@ -10,13 +10,23 @@ import pytest
 from click.testing import CliRunner
 
 import delpasp
-from delpasp.checks.mismatches import refuse_mistyped
+from delpasp.checks.query_keys import refuse_mistyped
 from delpasp.checks.slips import bears_on_slips, slips, unsupplied
 from delpasp.cli import delpasp as command
 
 SUM = "c(a). high(C) -< c(C), T = #sum{A, K : cost(C, K, A)}, T > 30."
 MEALS = "c,k,a|a,meal,20|a,taxi,20|a,meal,20.0"
 REFUSED = [
+    ("ok(P) -< u(P), not ban(P).", {"u": "id|ann@x.org|bo", "ban": "id|Ann@x.org"}, "`ann@x.org` (u.csv, row 2), and column `id` holds `Ann@x.org` (ban.csv, row 2)"),
+    ("ok(P) -< u(P), ban(Q), P \\= Q.", {"u": "id|ab1", "ban": "id|AB1"}, "differ only in case"),
+    ("ok(P) -< u(P). ~ok(P) <- ban(P).", {"u": "id|ab1", "ban": "id|AB1"}, "the conflict over ok joins cells that differ only in case"),
+    ("ok(P) -< u(P). ~ok(P) <- ban(P).", {"u": "id|007|123", "ban": "id|123"}, "the conflict over ok joins column `id` of ban.csv, which holds numbers"),
+    ("ok(P) -< u(P).", {"u": "id|123", "~ok": "id|007|123"}, "the conflict over ok joins column `id` of u.csv, which holds numbers"),
+    ("ok(C) -< fare(C, Free).", {"fare": "n,f|a,Public|b,Free"}, 'Free is a variable here, which matches every cell, but column `f` holds `Free` (fare.csv, row 3); write "Free"'),
+    ("u(a). ok(C) -< u(C), not paid(C, Y).", {"paid": "n,f|a,N|b,Y"}, "Y is a variable here"),
+    ("ok(C) -< job(C, full_time).", {"job": "n,f|a,Full-time"}, 'write "Full-time"'),
+    ("ok(C) -< job(C, full_time).", {"job": "n,f|a,full time"}, 'write "full time"'),
+    ("ban(123). u(a). ok(P) -< u(P), not ban(P).", {"ban": "id|007"}, "in the fact ban(123), 123 can never match"),
     ("u(a). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"}, "ban has 1 argument here, but ban.csv gives it 2 columns (n, why)"),
     ("u(a). ban(b). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"}, "gives it 2 columns"),
     ("ok(P) -< ban(P, _), not ban(P).", {"ban": "n,why|a,x"}, "gives it 2 columns"),
@@ -68,6 +78,9 @@ REFUSED = [
     (SUM + " cost(C, K, A) <- spent(C, K, A).", {"spent": MEALS}, "#row"),
 ]  # fmt: skip
 ACCEPTED = [
+    ("ok(P) -< u(P), not ban(P).", {"u": "id|aB|Ab", "ban": "id|Ab"}),
+    ("ok(C) -< fare(C, Free), Free \\= x. a -< fare(_, _Free), fare(_, Other).", {"fare": "n,f|a,Free|b,_Free"}),
+    ('ok(C) -< job(C, full_time). ok(C) -< job(C, "full time").', {"job": "n,f|a,full time"}),
     ("ok(P) -< u(P), not never_given(P).", {"u": "n|a", "other": "n|b"}),
     ("ban(P) <- ban(P, _). u(a). ok(P) -< u(P), not ban(P).", {"ban": "n,why|a,x"}),
     ("#input ban/1. #input ban2/1. u(a). ok(P) -< u(P), not ~ban(P), not ban(P).", {"ban2": "n|b"}),
@@ -136,6 +149,37 @@ def test_a_slip_is_refused_whichever_of_the_rule_and_the_rows_comes_second(rule,
         delpasp.parse(rule).add_facts("t", make(rows))
     with pytest.raises(delpasp.DataError):
         delpasp.parse("", facts={"t": make(rows)}).add(rule)
+
+
+def test_case_counts_in_columns_that_are_declared_text(write):
+    write("ok(P) -< u(P), not ban(P).", {"u": "id|aB", "ban": "id|Ab"})
+    assert delpasp.load("p.delp", facts={"u": "u.csv:id:text", "ban": "ban.csv:id:text"}).query('ok("aB")')
+
+
+def test_a_fact_that_is_added_beside_a_table_must_fit_it(write):
+    agent = delpasp.load("p.delp", facts=write("ok(P) -< ban(P, _).", {"ban": "id,why|7,x"}))
+    with pytest.raises(delpasp.DataError, match='"8" can never match'):
+        agent.add('ban("8", y).')
+    with pytest.raises(delpasp.DataError, match=r"no rule would read ban\(8\).*\(id, why\)"):
+        agent.add("ban(8).")
+    agent.add("ban(8, y). ban(9). ok(P) -< ban(P).")
+    assert [one.query for one in agent.answers("ok(P)")] == ["ok(7)", "ok(8)", "ok(9)"]
+
+
+def test_python_refuses_a_mistyped_key_whenever_the_table_came(write):
+    write("", {"staff": "id|007|1044"})
+    agent = delpasp.parse("ok(S) -< staff(S). pay(S, 5) -< ok(S).")
+    assert not agent.query("ok(1044)")
+    agent.add_table("staff", "staff.csv")
+    assert agent.query('ok("1044")') and not agent.query("new(1044)")
+    agent.add("new(S) -< ok(S).")
+    for ask in (
+        lambda: agent.query(("ok", 1044)),
+        lambda: list(agent.answers("pay(7, A)")),
+        lambda: agent.query("new(1044)"),
+    ):
+        with pytest.raises(delpasp.DataError, match="can never match"):
+            ask()
 
 
 def test_equal_rows_in_two_files(write):
