@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
+from typing import Any, BinaryIO
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
 
 import polars as pl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
@@ -14,6 +18,10 @@ from delpasp.tables.layout import TOP, find_layout, sheet_of
 from delpasp.tables.python_values import cell_text
 from delpasp.tables.sheets import Request, Sheet, choose_sheet, folded
 
+Merge = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a merged cell's first and last corner."""
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
 
 def read_workbook(path: str, requests: Sequence[Request]) -> Iterator[Sheet]:
     try:
@@ -22,8 +30,10 @@ def read_workbook(path: str, requests: Sequence[Request]) -> Iterator[Sheet]:
             for request in requests:
                 likely = names if request.sheet or len(names) == 1 else _likely(book, names, request)
                 name = choose_sheet(path, likely, request.sheet, "sheet")
-                yield _sheet(book.get_sheet_by_name(name, load_merged_cells=not path.lower().endswith(".ods")), request)
-    except CalamineError as error:
+                is_ods = path.lower().endswith(".ods")
+                sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+                yield _sheet(sheet, _merged_in_ods(file, name) if is_ods else sheet.merged_cell_ranges, request)
+    except (CalamineError, BadZipFile, ElementTree.ParseError) as error:
         raise DataError(f"cannot read {printable(path)} as a workbook: {printable(str(error))}") from None
 
 
@@ -39,10 +49,30 @@ def _likely(book: CalamineWorkbook, names: list[str], request: Request) -> list[
     return list(dict.fromkeys(found or [name for name, _ in rows] or names))
 
 
-def _sheet(source: CalamineSheet, request: Request) -> Sheet:
+def _merged_in_ods(file: BinaryIO, name: str) -> Iterator[Merge]:
+    """The cells that span several rows, which calamine does not report for OpenDocument."""
+    content = ZipFile(file).read("content.xml")
+    if not re.search(rb"""number-rows-spanned=["'](?!1["'])""", content):
+        return
+    sheet, top = None, 0
+    for event, element in ElementTree.iterparse(BytesIO(content), ("start", "end")):
+        if (event, element.tag) == ("start", f"{_ODS}table"):
+            sheet, top = element.get(f"{_ODS}name"), 0
+        elif (event, element.tag) == ("end", f"{_ODS}table-row"):
+            check_time()
+            left = 0
+            for cell in element if sheet == name else ():
+                if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                    yield (top, left), (top + height - 1, left)
+                left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+            top += int(element.get(f"{_ODS}number-rows-repeated", 1))
+            element.clear()
+
+
+def _sheet(source: CalamineSheet, merges: Iterable[Merge], request: Request) -> Sheet:
     rows: list[list[Any]] = source.to_python(skip_empty_area=False)
     layout = find_layout([list(map(cell_text, row)) for row in rows[:TOP]], request)
-    for (top, left), (bottom, _) in source.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merges:
         # A cell that spans several rows of data belongs to each of them.
         for row in rows[top + 1 : bottom + 1] if top >= layout.start else ():
             if left < len(row):

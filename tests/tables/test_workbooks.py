@@ -1,7 +1,9 @@
 """Excel workbooks as people lay them out."""
 
 import datetime
+import zipfile
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -85,3 +87,47 @@ def test_a_damaged_file(name, tmp_path):
     (tmp_path / name).write_text("name\nann\n")
     with pytest.raises(delpasp.DataError, match=f"cannot read .*{name}"):
         delpasp.parse("", facts={"t": tmp_path / name})
+
+
+DEBTS = ['t(ann, 3, "2024-02-01", false, "09:30")', 't(ann, 12.5, "2023-12-31", true, "09:30")']
+
+
+def facts_in(path):
+    return [result.query for result in delpasp.parse("", facts={"t": str(path)}).answers()]
+
+
+def test_an_old_excel_file():
+    """It has a title, a name that is merged down two rows, and a cell of each type."""
+    assert facts_in(Path(__file__).with_name("debts.xls")) == DEBTS
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_an_opendocument_file(is_merged, tmp_path):
+    def text(words, extra=""):
+        return f'<table:table-cell office:value-type="string" {extra}><text:p>{words}</text:p></table:table-cell>'
+
+    def typed(amount, day, paid):
+        values = [("float", "", amount), ("date", "date-", day), ("boolean", "boolean-", paid)]
+        cells = (*values, ("time", "time-", "PT09H30M00S"))
+        return "".join(f'<table:table-cell office:value-type="{a}" office:{b}value="{c}"/>' for a, b, c in cells)
+
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    first = text("ann", f'table:number-rows-spanned="{1 + is_merged}"')
+    rows = [
+        (1, text("Debts in March")),
+        (2, margin),
+        (1, margin + "".join(map(text, ["name", "amount", "due", "paid", "at"]))),
+        (1, margin + first + typed(12.5, "2023-12-31", "true")),
+        (1, margin + ("<table:covered-table-cell/>" if is_merged else text("ann")) + typed(3, "2024-02-01", "false")),
+        (1_048_000, margin),
+    ]
+    body = "".join(f'<table:table-row table:number-rows-repeated="{n}">{row}</table:table-row>' for n, row in rows)
+    prefix = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{prefix}:{name}:1.0"' for name in ("office", "table", "text"))
+    sheet = f'<office:spreadsheet><table:table table:name="Debts">{body}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(tmp_path / "b.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", f'<manifest:manifest xmlns:manifest="{prefix}:manifest:1.0"/>')
+        content = f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>"
+        book.writestr("content.xml", content)
+    assert facts_in(tmp_path / "b.ods") == DEBTS
