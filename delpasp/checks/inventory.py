@@ -183,7 +183,7 @@ class Inventory:
         readers: dict[SignedPredicate, list[Scope]] = {}
         waiting = [scope for scope in self.scopes if not scope.aggregate]
         for scope in waiting:
-            for literal in scope.needed:
+            for literal in scope.conditions:
                 readers.setdefault(signed(literal), []).append(scope)
         while waiting:
             check_time()
@@ -193,6 +193,10 @@ class Inventory:
                 for place, term in enumerate(head[1:], 1):
                     known = arguments[*signed(head), place]
                     new: Feeds = self._variable_feeds(scope, term, arguments) if is_variable(term) else {None: None}
+                    if is_variable(term) and not any(term in one for one in scope.needed):
+                        # In `clear(P) -< not banned(P)`, whatever is given for P is looked for in that column.
+                        uses = ((*signed(one), n) for one in scope.absent for n in range(len(one)) if one[n] == term)
+                        new = new | {feed: None for use in uses for feed in arguments.get(use, ())}
                     if not new.keys() <= known.keys():
                         known |= new
                         grown[signed(head)] = True

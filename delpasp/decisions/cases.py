@@ -23,7 +23,7 @@ from delpasp.grounding.assembly import collector_paused
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.spelling import spell
-from delpasp.language.terms import Lit, Var, is_ground, variables
+from delpasp.language.terms import Lit, Var, complement, variables
 
 Reporter = Callable[[int, int], None]
 """It is told how many rows have been decided, and how many there are."""
@@ -90,8 +90,9 @@ def _check(programs: Sequence[Program], literal: Lit, cases: Lit | None) -> None
             raise ProgramError(f"the policy has no {one[0]}/{len(one) - 1}" + f"; did you mean {hint}?" * bool(hint))
     for program in programs:
         refuse_mistyped(program, [literal])
-        if cases and any(map(is_ground, cases[1:])):  # A constant that cannot match is a slip, as it is in a rule.
-            for error in mismatches(Inventory(program.changed([(Clause(literal, (cases,), strict=False), None)]))):
+        if cases and program.has_tables:  # The cases are joined with the literal, as two conditions of a rule are.
+            joins = [(Clause(("case of",), (cases, one), strict=False), None) for one in (literal, complement(literal))]
+            for error in mismatches(Inventory(program.changed(joins))):
                 raise error
     if cases and not set(variables(literal)).intersection(variables(cases)):
         raise ProgramError(f"{spell(literal)} and its cases {spell(cases)} share no variable; name one in both")

@@ -17,6 +17,7 @@ from delpasp.cli import delpasp as command
 SUM = "c(a). high(C) -< c(C), T = #sum{A, K : cost(C, K, A)}, T > 30."
 MEALS = "c,k,a|a,meal,20|a,taxi,20|a,meal,20.0"
 REFUSED = [
+    ("ok(P) -< u(P), clear(P). clear(P) -< not ban(P).", {"u": "id|007|123", "ban": "id|123"}, "P joins column `id` of ban.csv, which holds numbers"),
     ("ok(P) -< u(P), not ban(P).", {"u": "id|ann@x.org|bo", "ban": "id|Ann@x.org"}, "`ann@x.org` (u.csv, row 2), and column `id` holds `Ann@x.org` (ban.csv, row 2)"),
     ("ok(P) -< u(P), ban(Q), P \\= Q.", {"u": "id|ab1", "ban": "id|AB1"}, "differ only in case"),
     ("ok(P) -< u(P). ~ok(P) <- ban(P).", {"u": "id|ab1", "ban": "id|AB1"}, "the conflict over ok joins cells that differ only in case"),
@@ -180,6 +181,14 @@ def test_python_refuses_a_mistyped_key_whenever_the_table_came(write):
     ):
         with pytest.raises(delpasp.DataError, match="can never match"):
             ask()
+
+
+@pytest.mark.parametrize("rule", ["ok(P) -< not ban(P).", "ok(P) -< ban(P).", "ok(P) -< true. ~ok(P) <- ban(P)."])
+@pytest.mark.parametrize(("users", "banned"), [("id|007|123", "id|123"), ("id|ann", "id|Ann")])
+def test_the_cases_of_decide_are_joined_with_the_policy(rule, users, banned, write):
+    agent = delpasp.load("p.delp", facts=write(rule, {"u": users, "ban": banned}))
+    with pytest.raises(delpasp.DataError, match="P joins"):
+        agent.decide("ok(P)", cases="u(P)")
 
 
 def test_equal_rows_in_two_files(write):
