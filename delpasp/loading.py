@@ -15,6 +15,7 @@ from delpasp.grounding.assembly import Functions, assemble, collector_paused, me
 from delpasp.knowledge import editing
 from delpasp.knowledge.guards import misplaced_secrets
 from delpasp.knowledge.includes import Origin
+from delpasp.knowledge.lessons import is_of_first_release
 from delpasp.knowledge.program import Program
 from delpasp.language import directives
 from delpasp.language.source import FilePath, Source
@@ -97,6 +98,10 @@ class LoadOptions(NamedTuple):
             report(error)
         notices += program.text.unused_drops() if program.text.files[1:] else ()
         is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
+        if program.text.directives and not errors and is_of_first_release(main.source.text):
+            from delpasp.knowledge.old_instances import with_instances_renewed
+
+            program = with_instances_renewed(program)
         if self.facts or program.settings.tables:
             from delpasp.knowledge.program_tables import TableReader
 

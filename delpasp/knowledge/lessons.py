@@ -57,7 +57,7 @@ def lessons_in(text: str) -> list[Lesson]:
 def is_of_first_release(text: str) -> bool:
     """Whether release 0.1 saved the text after a session, or it says that it is to be read so."""
     marks = ("% Learned from an expert, about ", FIRST_RELEASE)
-    return any(text.startswith(mark) or "\n" + mark in text or "\r" + mark in text for mark in marks)
+    return any(mark in text and re.search(rf"(?<![^\r\n]){re.escape(mark)}", text) for mark in marks)
 
 
 def without_empty_headings(text: str) -> str:
