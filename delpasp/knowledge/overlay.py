@@ -2,7 +2,7 @@
 
 >>> old = dict.fromkeys(range(1000), "old")
 >>> new = updated(old, {1: "new"}, removed=[2])
->>> (new[1], 2 in new, len(new)), (old[1], 2 in old, len(old)), differing_keys(old, new)
+>>> (new[1], 2 in new, len(new)), (old[1], 2 in old, len(old)), sorted(differing_keys(old, new))
 (('new', False, 999), ('old', True, 1000), [1, 2])
 """
 

@@ -102,7 +102,6 @@ def test_click_is_told_to_leave_a_tilde_alone_on_windows(monkeypatch, capsys):
     monkeypatch.setattr(click.core, "_expand_args", lambda arguments: [one.replace("~", "/home/") for one in arguments])
     monkeypatch.setattr(sys, "argv", ["delpasp", "query", "example:birds", "~flies(tweety)"])
     monkeypatch.setattr(cli, "leave", lambda _: None)
-    monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
     cli.main()
     assert capsys.readouterr().out == "~flies(tweety): YES\n"
 

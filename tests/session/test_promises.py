@@ -18,7 +18,6 @@ def test_conformance(case):
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case", "informed", "misinformed"])
-@fewer
 @given(programs(encounter))
 def test_promises(strategy, drawn):
     client, expert, query, answer = drawn
@@ -39,7 +38,6 @@ def test_sceptics_force_long_lines():
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case", "informed"])
-@fewer
 @given(RANDOMS)
 def test_promises_with_variables(strategy, rng):
     client, expert = with_variables(rng), with_variables(rng)
@@ -55,7 +53,6 @@ def test_promises_with_variables(strategy, rng):
         )
 
 
-@fewer
 @given(programs(encounter), RANDOMS)
 def test_no_reply_holds_a_private_clause(drawn, rng):
     client, expert, query, answer = drawn
@@ -76,7 +73,6 @@ def test_no_reply_holds_a_private_clause(drawn, rng):
                 assert (held is None) == (secret in re.findall(r"\w+", clause))
 
 
-@fewer
 @given(programs(encounter), RANDOMS)
 def test_no_kept_clause_is_lost(drawn, rng):
     client, expert, query, answer = drawn

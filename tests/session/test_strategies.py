@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import Oracle, Rule, argument_of, complement
-from promises import encounter, fewer, partly_wrong
+from promises import encounter, partly_wrong
 from strategies import FACTS, finished, programs, some
 
 import delpasp
@@ -45,7 +45,6 @@ def consult(client, expert, query, **options):
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case"])
-@fewer
 @given(ENCOUNTERS)
 def test_each_choice_is_the_least_by_its_measure(strategy, drawn):
     client, expert, query, answer = drawn
@@ -77,7 +76,6 @@ class Numbered:
         return options[dict(enumerate(self.numbers)).get(len(self.counts) - 1, 0)]
 
 
-@fewer
 @given(ENCOUNTERS)
 def test_informed_sends_the_fewest_arguments(drawn):
     client, expert, query, answer = drawn
@@ -91,7 +89,6 @@ def test_informed_sends_the_fewest_arguments(drawn):
     assert consult(client, expert, query, known=client.text()).summary["arguments_sent"] == min(sent)
 
 
-@fewer
 @given(ENCOUNTERS, st.randoms(use_true_random=False))
 def test_no_reply_depends_on_earlier_questions(drawn, rng):
     client, expert, query, _ = drawn

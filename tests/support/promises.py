@@ -6,7 +6,7 @@ from strategies import FACTS, feuding, finished, layered, queries, signed, some,
 
 import delpasp
 
-fewer = settings(max_examples=settings().max_examples // 5)
+fewer = settings(max_examples=settings().max_examples // 3)
 """One example holds several whole sessions."""
 
 
