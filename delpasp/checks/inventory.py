@@ -156,6 +156,14 @@ class Inventory:
         """What gives values to one argument, counted from 1."""
         return self._arguments.get((*signed(literal), place), {None: None})
 
+    def meets_columns(self, scope: Scope) -> bool:
+        """Whether a column can give a value to any of its conditions. An aggregate may get one from its rule."""
+        return bool(scope.aggregate) or not self._fed.isdisjoint([literal[0] for literal in scope.conditions])
+
+    @cached_property
+    def _fed(self) -> set[str]:
+        return {name for (name, _, _), feeds in self._arguments.items() if any(feeds)}
+
     def variable_feeds(self, scope: Scope, variable: Term) -> Feeds:
         return self._variable_feeds(scope, variable, self._arguments)
 

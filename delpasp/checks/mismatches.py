@@ -40,7 +40,7 @@ def mismatches(inventory: Inventory) -> Iterator[DataError]:
     scopes = [scope for scope in inventory.scopes if scope.aggregate or any(one[1:] for one in scope.conditions)]
     named = {term for scope in scopes for term in subterms(scope.rule.literals) if type(term) is str}
     problems: dict[str, Span | None] = {}
-    for scope in scopes:
+    for scope in filter(inventory.meets_columns, scopes):
         check_time()
         found = (*_constants(inventory, scope, named), *_joins(inventory, scope), *_orders(inventory, scope))
         for problem in (*found, *_capitals(inventory, scope), *equal_rows(inventory, scope)):
