@@ -1,20 +1,24 @@
-"""Warnings about priorities, `#keep` and `#private` that have no effect."""
+"""Warnings about priorities, `#trust`, `#keep` and `#private` that have no effect."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from itertools import chain
 
 from delpasp.checks.inventory import Inventory
-from delpasp.errors import Notice
+from delpasp.errors import Notice, printable
 from delpasp.knowledge.guards import is_kept, is_private
 from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.settings import Settings
 from delpasp.language.clauses import Clause
-from delpasp.language.directives import Guard, Priority
+from delpasp.language.directives import Guard, Priority, Trust
 from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, is_ground, opposite, variables
 from delpasp.limits import check_time
+
+_LIKENESS = 0.8
+"""How alike two experts' names must be. One wrong letter in five just reaches it."""
 
 
 def idle_priorities(inventory: Inventory) -> Iterator[Notice]:
@@ -31,6 +35,18 @@ def idle_priorities(inventory: Inventory) -> Iterator[Notice]:
             elif rule and rule not in known:
                 message = f"no rule matches `{rule}`, so it takes no priority; write it as it stands in the program"
                 yield Notice(message, place_of(span))
+
+
+def misspelt_trust(program: Program) -> Iterator[Notice]:
+    """An expert may be ranked before it is met, so only a name that is close to an unranked one is doubted."""
+    trusts = program.settings.of_kind(Trust)
+    met = {agreed.expert for agreed in program.agreements} if trusts else set()
+    unranked = {name.casefold(): name for name in sorted(met.difference(*trusts))}
+    for trust, span in trusts.items():
+        for name in (name for name in trust if name not in met):
+            for close in get_close_matches(name.casefold(), unranked, 1, _LIKENESS):
+                message = f'no #agreed names "{name}", and no #trust names "{unranked[close]}"; check the spelling'
+                yield Notice(printable(message), place_of(span))
 
 
 def unmatched_secrets(program: Program) -> list[Notice]:

@@ -11,7 +11,7 @@ from __future__ import annotations
 from delpasp.checks.arities import mixed_arities
 from delpasp.checks.conflicts import conflicts
 from delpasp.checks.dead_rules import dead_rules
-from delpasp.checks.idle_directives import idle_guards, idle_priorities
+from delpasp.checks.idle_directives import idle_guards, idle_priorities, misspelt_trust
 from delpasp.checks.inventory import Inventory
 from delpasp.checks.uncomputed import uncomputed
 from delpasp.checks.variables import lone_variables, merging_sums, tested_assumptions
@@ -35,5 +35,6 @@ def warnings(program: Program, is_whole: bool = True) -> list[Notice]:
         found += *lone_variables(rule), *merging_sums(rule), *tested_assumptions(rule)
     if is_whole:
         found += *idle_priorities(inventory), *idle_guards(inventory), *conflicts(inventory)
+        found += misspelt_trust(program)
         found += () if program.settings.is_closed else uncomputed(inventory)  # In a closed program it is an error.
     return sorted(dict.fromkeys(found), key=lambda notice: inventory.position(notice.place))
