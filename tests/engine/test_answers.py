@@ -13,7 +13,9 @@ import delpasp
 from delpasp.engine import answers
 from delpasp.grounding import reads
 
-POLICY = "p(X) -< a(X). ~p(X) -< b(X), q(X). q(X) -< c(X). " + "".join(f"a(i{n}). b(i{n}). " for n in range(100))
+POLICY = "c(other). p(X) -< a(X). ~p(X) -< b(X), q(X). q(X) -< c(X). " + "".join(
+    f"a(i{n}). b(i{n}). " for n in range(100)
+)
 
 
 class Favouring:
@@ -66,3 +68,12 @@ def test_answers_follow_changes_after_the_cache_or_its_log_has_overflowed(module
 def test_a_cache_that_keeps_nothing_gives_the_same_answers(program):
     with patch.object(answers, "_MAX_KEPT", -(10**6)):
         check_answers(delpasp.parse(program.text()), Oracle(program))
+
+
+def test_a_fact_that_was_read_before_the_log_overflowed_still_makes_the_answer_stale():
+    with patch.object(reads, "_MAX_GOALS", 50):
+        for changed in (0, 50, 99):
+            agent = delpasp.parse(POLICY + "all -< " + ", ".join(f"p(i{n})" for n in range(100)) + ".")
+            assert agent.query("all").answer == "yes"
+            agent.add(f"c(i{changed}).")
+            assert agent.query("all").answer == "undecided"

@@ -4,13 +4,17 @@ from functools import cache
 from unittest.mock import patch
 
 import pytest
-from arenas import arena_of, claims, plain
+from arenas import arena_of, claims, plain, playing
 from hypothesis import given
 from oracle import Oracle, Rule
 from strategies import FACTS, finished, programs, some
 
 import delpasp
+from delpasp.engine.dispute import Dispute
+from delpasp.language.parser import parse_argument
 from delpasp.search import samples
+from delpasp.search.arena import Arena
+from delpasp.search.premises import premises
 
 
 def shared_premise(rng):
@@ -48,7 +52,7 @@ def marker(oracle):
 
 
 @given(programs(shared_premise))
-def test_a_verdict_on_sample_is_the_mark_in_the_whole_tree(program):
+def test_a_verdict_on_a_sample_is_the_mark_in_the_whole_tree(program):
     arena, oracle = arena_of(program), Oracle(program)
     numbers = claims(arena, oracle)
     whole = arena.warrant.crowds.graph(arena.warrant.crowds.listing(numbers.values()))
@@ -89,3 +93,38 @@ def test_both_sides_on_one_ladder(rules, answer):
 
     assert delpasp.parse(ladder(2)).query("p").answer == answer
     assert delpasp.parse(ladder(60)).query("p").answer == answer
+
+
+def premise(derivations):
+    return "x. y. z. " + " ".join(f"f{n}. s -< f{n}." for n in range(derivations))
+
+
+@pytest.mark.parametrize("derivations, mark", [(4, "U"), (5, "D"), (9, "D")])
+def test_answers_that_do_not_grow_with_the_premise_run_out(derivations, mark):
+    answers = " ".join(f"g{n}. a{n}: ~p -< g{n}. a{n} > low." for n in range(4))
+    agent = delpasp.parse(f"{premise(derivations)} low: p -< s. p -< s, z. ~p -< s, z, x. ~p -< y. {answers}")
+    dispute = Dispute(agent.program)
+    with playing(100):
+        assert dispute.root(parse_argument("~p {~p -< y}")).mark == mark
+
+
+def test_derivations_are_not_interchangeable_if_only_some_can_be_attacked():
+    rules = "p -< s. ~p -< s, x. p -< s, x, y. ~m -< z. m -< y."
+    agent = delpasp.parse(f"{premise(5)} f5. s -< f5, m. {rules}")
+    dispute = Dispute(agent.program)
+    with playing(100):
+        marks = {str(one): dispute.root(one).mark for one in dispute.arguments_for(("p",))}
+        roots = {str(node.argument) for node in dispute.undefeated_roots(("p",))}
+    assert roots == {one for one, mark in marks.items() if mark == "U"}
+    assert {marks[one] for one in marks if "m -< y" in one} == {"D"}
+    assert marks["p {p -< s; s -< f0}"] == "U"
+
+
+@pytest.mark.parametrize(
+    "last, is_interchangeable", [("s -< f5.", True), ("s -< f5, m.", False), ("s -< f0, y.", False)]
+)
+def test_which_premises_are_interchangeable(last, is_interchangeable):
+    arena = Arena(delpasp.parse(f"{premise(5)} f5. {last} p -< s. ~p -< s, x. ~m -< z. m -< y.").program)
+    claim, shared = arena.cone.number(("p",)), arena.cone.number(("s",))
+    _, found = premises(claim, arena.supports, arena.defeats, arena.comparison, arena.specificity(False))
+    assert (shared in [one.literal for one in found]) == is_interchangeable
