@@ -13,7 +13,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, islice, permutations, product
+from itertools import chain, islice, permutations, product
 
 from delpasp.checks.equal_rows import equal_rows
 from delpasp.checks.inventory import LISTED, Feed, Feeds, Inventory, Scope, is_short, is_variable, signed
@@ -75,10 +75,10 @@ def _opposed(inventory: Inventory) -> Iterator[tuple[str | None, Span | None]]:
             rule = inventory.heads.get((name, arity)) or inventory.heads.get((name[1:], arity))
             for place in range(1, arity + 1):
                 sides = (_columns(inventory.feeds(one, place)) for one in (complement(against), against))
-                for pair in product(*sides):
+                for pair in chain.from_iterable(map(permutations, product(*sides))):
                     subject = f"the conflict over {name[1:]}"
-                    problem = _cannot_join(subject, *pair) or _cannot_join(subject, *pair[::-1])
-                    yield problem or _joined_in_two_cases(subject, *pair), rule.span if rule else None
+                    problem = _cannot_join(subject, *pair) or _joined_in_two_cases(subject, *pair)
+                    yield problem, rule.span if rule else None
 
 
 def _facts_beside_tables(inventory: Inventory) -> Iterator[DataError]:
@@ -245,7 +245,7 @@ def _joins(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
             feeds = [feed for feed in dict.fromkeys([*own, *inventory.variable_feeds(scope, variable)]) if feed]
             columns, listed = _columns(feeds), _listed(inventory, uses) if feeds else []
             yield from (_cannot_join(variable, *pair) for pair in permutations(columns, 2))
-            yield from (_joined_in_two_cases(variable, *pair) for pair in combinations(columns, 2))
+            yield from (_joined_in_two_cases(variable, *pair) for pair in permutations(columns, 2))
             yield from (_lost_row(feed, columns, listed) for feed in feeds if feed.table.has_assumed_header)
             for term in listed:
                 yield _other_type(term, dict.fromkeys([*columns, None])) or _other_case(term, columns)
@@ -258,7 +258,7 @@ def _joins(inventory: Inventory, scope: Scope) -> Iterator[str | None]:
         if name in (EQUAL, UNEQUAL) and is_variable(left) and is_variable(right):
             columns = _columns(inventory.variable_feeds(scope, left) | inventory.variable_feeds(scope, right))
             yield from (_cannot_join(left, *pair) for pair in permutations(columns, 2))
-            yield from (_joined_in_two_cases(left, *pair) for pair in combinations(columns, 2))
+            yield from (_joined_in_two_cases(left, *pair) for pair in permutations(columns, 2))
 
 
 def _listed(inventory: Inventory, uses: Iterable[tuple[Lit, int]]) -> list[Term]:
@@ -309,11 +309,11 @@ def _joined_in_two_cases(variable: Term, first: Feed, second: Feed) -> str | Non
     """One file has `Ann` and the other `ann`. Codes in which case counts are let through by declaring both as text."""
     if first.column is second.column or (first.column.is_open and second.column.is_open):
         return None
-    if not (first.table.is_file and second.table.is_file and (twins := first.column.case_twins(second.column))):
+    if not (twins := first.column.case_twins(second.column)):
         return None
     cells = f"{_cell(first, twins[0])}, and {_cell(second, twins[1])}"
-    advice = "spell them alike, or if they are different things, give both columns the type `text`"
-    return f"{variable} joins cells that differ only in case, and so do not match: {cells}; {advice}"
+    advice = "spell them alike, or if they are different things, give both columns the type `text` in #table"
+    return f"{variable} joins cells that differ only in case or spaces, and so do not match: {cells}; {advice}"
 
 
 def _orders(inventory: Inventory, scope: Scope) -> Iterator[str | None]:

@@ -93,7 +93,7 @@ class Column:
         return self._by_folding.get(text.strip().lower(), ())
 
     def case_twins(self, other: Column) -> tuple[str, str] | None:
-        """A text of each that the other lacks, and that differ only in case. Only columns in Polars are searched."""
+        """A text that the other column has only in another case or spacing, and that one. Both must be in Polars."""
         return None
 
     @cached_property

@@ -102,22 +102,26 @@ class SeriesColumn(Column):
         parts = (self.series.head(_HEAD), self.series)
         return {case for case in ("Lu", "Ll") if any(one.str.contains(rf"\p{{{case}}}").any() for one in parts)}
 
+    @cached_property
+    def _is_padded(self) -> bool:
+        return (self.series.str.strip_chars().str.len_bytes() != self.series.str.len_bytes()).any()
+
     def case_twins(self, other: Column) -> tuple[str, str] | None:
         if not isinstance(other, SeriesColumn) or "number" in (self.type, other.type):
             return None
         if other not in self._case_twins:
-            self._case_twins[other] = self._strays_alike(other) if len(self._cases | other._cases) > 1 else None
+            may_differ = len(self._cases | other._cases) > 1 or self._is_padded or other._is_padded
+            self._case_twins[other] = self._near_miss(other) if may_differ else None
         return self._case_twins[other]
 
-    def _strays_alike(self, other: SeriesColumn) -> tuple[str, str] | None:
-        def strays(one: SeriesColumn, two: SeriesColumn) -> pl.DataFrame:
-            texts = one.series.filter(~one.series.is_in(two.series.implode())).unique(maintain_order=True)
-            return pl.DataFrame({"text": texts, "folded": texts.str.to_lowercase()})
-
-        if (own := strays(self, other)).is_empty():
+    def _near_miss(self, other: SeriesColumn) -> tuple[str, str] | None:
+        strays = self.series.filter(~self.series.is_in(other.series.implode()))
+        if strays.is_empty():
             return None
-        pairs = own.join(strays(other, self), on="folded", maintain_order="left")
-        return None if pairs.is_empty() else (pairs["text"][0], pairs["text_right"][0])
+        folded = strays.str.strip_chars().str.to_lowercase()
+        for position in folded.is_in(other._folded.implode()).arg_true().head(1):
+            return strays[position], other._distinct.filter(other._folded == folded[position])[0]
+        return None
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("_found", "_spellings", "_firsts", "is_open")}

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import polars as pl
 import pytest
 from click.testing import CliRunner
 
@@ -17,6 +18,7 @@ from delpasp.cli import delpasp as command
 SUM = "c(a). high(C) -< c(C), T = #sum{A, K : cost(C, K, A)}, T > 30."
 MEALS = "c,k,a|a,meal,20|a,taxi,20|a,meal,20.0"
 REFUSED = [
+    ("ok(P) -< u(P), not ban(P).", {"u": "id|ann|Ann", "ban": "id|ann"}, "differ only in case"),
     ("ok(P) -< u(P), clear(P). clear(P) -< not ban(P).", {"u": "id|007|123", "ban": "id|123"}, "P joins column `id` of ban.csv, which holds numbers"),
     ("ok(P) -< u(P), not ban(P).", {"u": "id|ann@x.org|bo", "ban": "id|Ann@x.org"}, "`ann@x.org` (u.csv, row 2), and column `id` holds `Ann@x.org` (ban.csv, row 2)"),
     ("ok(P) -< u(P), ban(Q), P \\= Q.", {"u": "id|ab1", "ban": "id|AB1"}, "differ only in case"),
@@ -79,7 +81,6 @@ REFUSED = [
     (SUM + " cost(C, K, A) <- spent(C, K, A).", {"spent": MEALS}, "#row"),
 ]  # fmt: skip
 ACCEPTED = [
-    ("ok(P) -< u(P), not ban(P).", {"u": "id|aB|Ab", "ban": "id|Ab"}),
     ("ok(C) -< fare(C, Free), Free \\= x. a -< fare(_, _Free), fare(_, Other).", {"fare": "n,f|a,Free|b,_Free"}),
     ('ok(C) -< job(C, full_time). ok(C) -< job(C, "full time").', {"job": "n,f|a,full time"}),
     ("ok(P) -< u(P), not never_given(P).", {"u": "n|a", "other": "n|b"}),
@@ -189,6 +190,20 @@ def test_the_cases_of_decide_are_joined_with_the_policy(rule, users, banned, wri
     agent = delpasp.load("p.delp", facts=write(rule, {"u": users, "ban": banned}))
     with pytest.raises(delpasp.DataError, match="P joins"):
         agent.decide("ok(P)", cases="u(P)")
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("banned", ["Ann", "ann "])
+def test_keys_of_frames_that_differ_in_case_or_spaces(make, banned):
+    facts = {"u": make({"id": ["ann", "bo"]}), "ban": make({"id": [banned]})}
+    with pytest.raises(delpasp.DataError, match="differ only in case or spaces"):
+        delpasp.parse("ok(P) -< u(P), not ban(P).", facts=facts)
+
+
+def test_case_counts_in_frames_that_replace_columns_declared_text(write):
+    write('#table u(id: text) from "u.csv". #table ban(id: text) from "b.csv". ok(P) -< u(P), not ban(P).', {})
+    facts = {"u": pl.DataFrame({"id": ["aB"]}), "ban": pl.DataFrame({"id": ["Ab"]})}
+    assert delpasp.load("p.delp", facts=facts).query('ok("aB")')
 
 
 def test_equal_rows_in_two_files(write):
