@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 
 from delpasp.dialectics.arguments import Arg
-from delpasp.dialectics.specificity import Specificity
+from delpasp.dialectics.specificity import Activation, Specificity
 from delpasp.search.bitsets import index
 
 STEPS_PER_PAIR = 100
@@ -33,6 +33,13 @@ class Cuts:
         for rule, users in self._users.items():
             head = self._cone.head[rule]
             self._steps.setdefault(head, []).append((head, specificity.body[rule], users))
+        self._needing = index(map(self._leaves, activations))
+        """For a fact or a token, the arguments whose last step cannot do without it, and so do not survive its cut."""
+
+    def _leaves(self, activation: Activation) -> set[int]:
+        body, head = self._specificity.body, self._cone.head
+        first, *others = (set(body[rule]) for rule in activation.fired if head[rule] == self._claim)
+        return {part for part in first.intersection(*others) if part not in self._steps}
 
     def as_specific(self, b: Arg, wanted: int) -> tuple[int, bool]:
         """The wanted arguments that have no counter-example against `b`, and whether every failure was tried."""
@@ -62,8 +69,8 @@ class Cuts:
                 strict = specificity.strict_rules
                 pending += [(failure, extra | {part}, rules[1:] + strict[part], True) for part in body[rules[0]]]
             else:
-                rules_for = activation.rules_for
-                pending += [(failure | {part}, extra, rules[1:] + rules_for(part), False) for part in body[rules[0]]]
+                parts = (part for part in body[rules[0]] if survivors & ~self._needing.get(part, 0))
+                pending += [(failure | {part}, extra, rules[1:] + activation.rules_for(part), False) for part in parts]
         return wanted, not (pending and wanted)
 
     def _foreign(self, b: Arg, wanted: int) -> dict[int, int]:
