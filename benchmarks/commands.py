@@ -167,14 +167,19 @@ def scaling(settings):
 
 
 def jobs(settings):
-    """One long batch with one process and with two, by the clock."""
-    stem, _ = _family(settings, "birds_all", 300 if settings.quick else 200_000)
-    walls = [
-        min(ask(f"{stem}.delp", f"{stem}.answers", "--jobs", count).wall for _ in range(1 if settings.quick else 3))
-        for count in (1, 2)
-    ]
+    """A folder of programs with one process and with two, by the clock."""
+    count, size = (4, 50) if settings.quick else (60, 3000)
+    for number in range(count):
+        clauses, _ = families.chain(size + number)
+        (settings.folder / f"{number}.delp").write_text(families.text(clauses))
+    walls = []
+    for processes in (1, 2):
+        command = [*DELPASP, "query", settings.folder, f"a{size}", "--jobs", processes]
+        runs = [run(command) for _ in range(1 if settings.quick else 3)]
+        expect([line.split()[-1] for line in runs[0].output.splitlines()], ["YES"] * count, "the folder")
+        walls.append(min(done.wall for done in runs))
     yield {
-        "case": stem.name,
+        "programs": count,
         "one_job_s": round(walls[0], 2),
         "two_jobs_s": round(walls[1], 2),
         "times": round(walls[0] / walls[1], 2),
