@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any
 from delpasp.changes import check_change, check_secrets, check_slips, with_inputs_declared
 from delpasp.checks.query_keys import Form, refuse_mistyped
 from delpasp.engine import bulk
-from delpasp.engine.answers import Answer, AnswerCache, Criteria, Criterion, Finding
+from delpasp.engine.answers import STORED_FACT, AnswerCache, Criteria, Criterion, Finding
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
 from delpasp.knowledge import editing
@@ -43,7 +43,6 @@ if TYPE_CHECKING:
     from delpasp.tables.locations import Location
     from delpasp.tables.table import Table
 
-_FACT = Finding(Answer.YES, True)
 _FEW_ROWS = 1000
 """Up to so many new rows are followed one by one, to see what they change. Beyond, starting afresh is quicker."""
 
@@ -173,7 +172,7 @@ class Agent:
                         literals = self._cache.instances(one)
                     are_facts = self.program.has_only_facts(one[0])
                     listed += zip(
-                        literals, repeat(_FACT) if are_facts else self.findings(literals, timeout), strict=False
+                        literals, repeat(STORED_FACT) if are_facts else self.findings(literals, timeout), strict=False
                     )
         return listed
 

@@ -16,7 +16,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.terms import Lit, complement, in_order, is_ground
 from delpasp.search.arena import Arena, Criteria
 
-__all__ = ["Answer", "AnswerCache", "Criteria", "Criterion", "Finding"]
+__all__ = ["STORED_FACT", "Answer", "AnswerCache", "Criteria", "Criterion", "Finding"]
 
 _MAX_KEPT = 500_000
 """About so many literals are kept from earlier queries, or twice as many as the largest query needed."""
@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     """Whether there is an argument for the literal or against it."""
 
 
-_FACT = Finding(Answer.YES, True)
+STORED_FACT = Finding(Answer.YES, True)
 
 
 class AnswerCache:
@@ -89,7 +89,7 @@ class AnswerCache:
     def _find(self, arena: Arena, literal: Lit) -> tuple[Finding, bool]:
         grounder = arena.cone.grounder
         if grounder.is_fact(literal):
-            return _FACT, False
+            return STORED_FACT, False
         if not is_ground(literal):  # A listing keeps a variable where a built-in failed, and this raises that error.
             list(grounder.derivable(literal))
             return Finding(Answer.UNDECIDED, False), True

@@ -215,10 +215,7 @@ class Dispute:
 
     def full_tree(self, argument: Argument) -> networkx.DiGraph[int]:
         """The marked dialectical tree of an argument: a child for every extension of every line."""
-        root = self.root(argument)
-        if not argument.rules:
-            return marked_tree(root, Node.children)[0]
-        return full_tree(self._arena, root, self._cone.number(argument.claim))
+        return full_tree(self._arena, self.root(argument), self._cone.number(argument.claim))
 
     # The clauses behind things, each after those that it needs
 

@@ -52,7 +52,7 @@ def marked_tree(
 
 def full_tree(arena: Arena, root: Node, claim: int) -> networkx.DiGraph[int]:
     """clingo finds all the defeats at once. If the dispute is too large to list, each is found when it is needed."""
-    listing = arena.warrant.crowds.listing([claim])
+    listing = arena.warrant.crowds.listing([claim]) if root.argument.rules else None  # Nothing attacks a strict truth.
     if listing is None:
         return marked_tree(root, Node.children)[0]
     defeats = Memo(arena.warrant.crowds.graph(listing).defeats)

@@ -36,9 +36,9 @@ def chosen(items: Iterable[T], bits: int) -> Iterator[T]:
     return compress(items, format(bits, "b")[::-1].encode().replace(b"0", b"\0"))
 
 
-def index(sets: Iterable[Iterable[int]]) -> dict[int, int]:
+def index(sets: Iterable[Iterable[T]]) -> dict[T, int]:
     """For each member of some sets, the numbers of the sets that hold it."""
-    holders: dict[int, int] = {}
+    holders: dict[T, int] = {}
     for number, keys in enumerate(sets):
         check_time()
         for key in keys:

@@ -75,7 +75,7 @@ class Crowds:
         claim = line.last.claim
         if not self.has_game(line) and (verdict := self._on_sample(line, spend)):
             return verdict
-        if claim not in self._games and most > self._more_than.get(claim, 0):
+        if not self.has_game(line) and most > self._more_than.get(claim, 0):
             if listing := self.listing([claim], most):
                 self._games.update(dict.fromkeys(listing, Game(self.graph(listing), spend)))
             self._more_than[claim] = most

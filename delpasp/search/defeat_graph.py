@@ -122,12 +122,8 @@ class DefeatGraph:
         return bitset(number for number, (_, rules) in enumerate(self.arguments) if rules <= argument.rules)
 
     @cached_property
-    def _within(self) -> list[int]:
-        within = [0] * len(self.arguments)
-        for number, around in enumerate(self.around):
-            for other in members(around):
-                within[other] |= 1 << number
-        return within
+    def _within(self) -> dict[int, int]:
+        return index(map(members, self.around))
 
     @cached_property
     def holding(self) -> dict[int, int]:

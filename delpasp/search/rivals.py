@@ -15,7 +15,7 @@ from delpasp.dialectics.criteria import Comparison, Test
 from delpasp.dialectics.specificity import Specificity
 from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
-from delpasp.search.bitsets import bitset, members, transposed
+from delpasp.search.bitsets import bitset, index, members, transposed
 from delpasp.search.cuts import Cuts
 
 
@@ -73,11 +73,7 @@ class Rivals:
 
     @cached_property
     def _by_ranks(self) -> dict[frozenset[int], int]:
-        groups: dict[frozenset[int], int] = {}
-        for n, argument in enumerate(self.arguments):
-            ranks = self._comparison.ranks[argument.rules]
-            groups[ranks] = groups.get(ranks, 0) | 1 << n
-        return groups
+        return index([self._comparison.ranks[rules]] for _, rules in self.arguments)
 
     def _outranking_ranks(self, lower: frozenset[int]) -> int:
         below = self._comparison.below
