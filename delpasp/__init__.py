@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from delpasp import examples
 from delpasp.errors import (
     DataError,
     DelpError,
@@ -16,6 +15,7 @@ from delpasp.errors import (
 )
 
 if TYPE_CHECKING:
+    from delpasp import examples
     from delpasp.agent import Agent
     from delpasp.consultation import Outcome, Session, consult
     from delpasp.decisions import Decisions
@@ -53,6 +53,8 @@ _ON_DEMAND = {
 
 def __getattr__(name: str) -> object:
     """Decisions, explanations and sessions are imported when they are first used, so that a query starts sooner."""
+    if name == "examples":
+        return import_module("delpasp.examples")
     for module, names in _ON_DEMAND.items():
         if name in names:
             return globals().setdefault(name, getattr(import_module(f"delpasp.{module}"), name))

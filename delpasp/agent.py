@@ -17,15 +17,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
-from delpasp.changes import check_change, check_secrets, check_slips, with_inputs_declared
 from delpasp.checks.query_keys import Form, refuse_mistyped
 from delpasp.engine import bulk
 from delpasp.engine.answers import STORED_FACT, AnswerCache, Criteria, Criterion, Finding
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
 from delpasp.grounding.assembly import checked, collector_paused, prepare
-from delpasp.knowledge import editing
 from delpasp.knowledge.facts import block_of
-from delpasp.knowledge.program import Placed, Program
+from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.parser import parse_argument
 from delpasp.language.reader import read_statements
@@ -225,32 +223,23 @@ class Agent:
 
     def add(self, text: str, *, timeout: float | None = None) -> None:
         """Add statements. If any is refused, the agent stays as it was."""
-        with time_limit(timeout), self._lock:
-            statements = self._statements(text, "<added>")
-            self._change(editing.add(self.program, statements), statements, gains=True)
+        self._change(text, True, timeout)
 
     def retract(self, text: str, *, timeout: float | None = None) -> None:
         """Remove statements, or ground instances of rules. If any is refused, the agent stays as it was."""
-        with time_limit(timeout), self._lock:
-            statements = self._statements(text, "<retracted>")
-            self._change(editing.retract(self.program, statements), statements, gains=False)
+        self._change(text, False, timeout)
 
-    def _statements(self, text: str, name: str) -> Sequence[Placed]:
+    def _change(self, text: str, gains: bool, timeout: float | None) -> None:
+        from delpasp.changes import edited
+
         expect(text, str, 'statements as text, such as "bird(tina)."')
-        return read_statements(Source(text, name), self.program.functions)
-
-    def _change(self, program: Program, placed: Sequence[Placed], gains: bool) -> None:
-        statements = [statement for statement, _ in placed]
-        check_change(self.program, program, *((statements, ()) if gains else ((), statements)))
-        facts = [one.head for one in statements if isinstance(one, Clause) and not one.label and one.is_ground_fact]
-        if gains and program.has_tables:
-            from delpasp.checks.slips import refuse_misshapen
-
-            refuse_misshapen(program, facts)
-        if not all(isinstance(one, Clause) and one.is_ground for one in statements):
-            self._passed.clear()
-        self._cache.change(program, facts if len(facts) == len(statements) else None)
-        self._last_tree = None
+        with time_limit(timeout), self._lock:
+            placed = read_statements(Source(text, "<added>" if gains else "<retracted>"), self.program.functions)
+            program, facts = edited(self.program, placed, gains)
+            if facts is None and not all(isinstance(one, Clause) and one.is_ground for one, _ in placed):
+                self._passed.clear()
+            self._cache.change(program, facts)
+            self._last_tree = None
 
     def add_facts(self, predicate: str, rows: Iterable[Any], *, timeout: float | None = None) -> None:
         """Add one fact for each tuple of values, or each row of a DataFrame. A row with an empty cell gives none."""
@@ -284,6 +273,7 @@ class Agent:
             self._add_table(name, read_tables([where])[0], where)
 
     def _add_table(self, name: str, table: Table, location: Location | None = None) -> None:
+        from delpasp.changes import check_secrets, check_slips
         from delpasp.checks.like_rows import are_like_earlier_rows
         from delpasp.knowledge.cited_rows import with_rows_as_typed
 
@@ -312,6 +302,7 @@ class Agent:
         return self._text(tables, canonical, None)
 
     def _text(self, tables: bool | None, canonical: bool, path: str | None) -> str:
+        from delpasp.changes import with_inputs_declared
         from delpasp.knowledge.saving import to_text
 
         expect(tables, int | None, "True, False or None for tables=")

@@ -8,9 +8,10 @@ from delpasp.errors import ProgramError
 from delpasp.grounding.assembly import checked
 from delpasp.knowledge import editing
 from delpasp.knowledge.guards import misplaced_secrets
-from delpasp.knowledge.program import Program
+from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Agreed, Declaration, Exemption, Phrase, Prefer, Priority, Statement
+from delpasp.language.terms import Lit
 
 
 def slips(program: Program) -> Iterator[ProgramError]:
@@ -19,6 +20,19 @@ def slips(program: Program) -> Iterator[ProgramError]:
         from delpasp.checks import slips
 
         yield from slips.slips(program)
+
+
+def edited(before: Program, placed: Sequence[Placed], gains: bool) -> tuple[Program, list[Lit] | None]:
+    """The program once it gains or loses some statements, and those as literals if they are all plain facts."""
+    after = editing.add(before, placed) if gains else editing.retract(before, placed)
+    statements = [statement for statement, _ in placed]
+    check_change(before, after, *((statements, ()) if gains else ((), statements)))
+    facts = [one.head for one in statements if isinstance(one, Clause) and not one.label and one.is_ground_fact]
+    if gains and after.has_tables:
+        from delpasp.checks.slips import refuse_misshapen
+
+        refuse_misshapen(after, facts)
+    return after, facts if len(facts) == len(statements) else None
 
 
 def admitted(before: Program, after: Program) -> Program:

@@ -8,14 +8,10 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from delpasp.agent import Agent
-from delpasp.changes import slips
 from delpasp.engine.answers import Criteria, Criterion
 from delpasp.errors import DataError, DelpError, Notice, ProgramError, TimeLimitError, expect, printable
 from delpasp.grounding.assembly import Functions, assemble, collector_paused, meaningless, prepare
-from delpasp.knowledge import editing
-from delpasp.knowledge.guards import misplaced_secrets
 from delpasp.knowledge.includes import Origin
-from delpasp.knowledge.lessons import is_of_first_release
 from delpasp.knowledge.program import Program
 from delpasp.language import directives
 from delpasp.language.source import FilePath, Source
@@ -98,7 +94,7 @@ class LoadOptions(NamedTuple):
             report(error)
         notices += program.text.unused_drops() if program.text.files[1:] else ()
         is_whole = all(isinstance(error, ProgramError) and not isinstance(error, DataError) for error in errors)
-        if program.text.directives and not errors and is_of_first_release(main.source.text):
+        if program.text.directives and not errors and program.text.main.is_of_first_release:
             from delpasp.knowledge.old_instances import with_instances_renewed
 
             program = with_instances_renewed(program)
@@ -109,8 +105,12 @@ class LoadOptions(NamedTuple):
             program = reader.with_tables(program, self.facts)
             notices += reader.notices
             is_whole = is_whole and not reader.has_failed
-        for error in chain(misplaced_secrets(program), slips(program)) if is_whole else ():
-            report(error)
+        if is_whole and (program.settings.has_secrets or program.settings.is_closed or program.has_tables):
+            from delpasp.changes import slips
+            from delpasp.knowledge.guards import misplaced_secrets
+
+            for error in chain(misplaced_secrets(program), slips(program)):
+                report(error)
         if self.functions:
             program = program.with_files(filter(None, (getattr(one, "file", None) for one in self.functions.values())))
         return (program, None) if errors else with_criteria(program, self.criterion)
@@ -138,7 +138,9 @@ def with_criteria(program: Program, choice: CriterionChoice) -> tuple[Program, C
         return program, criteria
     if names == program.settings.criteria:
         return program, None
-    return editing.add(program, [(directives.CriterionDirective(names or ("none",)), None)]), None
+    from delpasp.knowledge.editing import add
+
+    return add(program, [(directives.CriterionDirective(names or ("none",)), None)]), None
 
 
 def _options(

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from delpasp.engine.answers import Answer, AnswerCache
 from delpasp.errors import ProgramError, expect, printable
-from delpasp.knowledge.values import from_term
 from delpasp.language.reader import read_query
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import Lit, is_ground, match
@@ -65,6 +64,8 @@ class Result:
     @property
     def bindings(self) -> dict[str, Any]:
         """The value of each named variable of the query that this is an instance of."""
+        from delpasp.knowledge.values import from_term
+
         binding: dict[Any, Any] = {}
         match(self._pattern or self.literal, self.literal, binding)
         return {variable.name: from_term(value) for variable, value in binding.items() if "#" not in variable.name}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from delpasp.asp.solver import Atom, Model, Solver, solve
 from delpasp.grounding.cone import Cone
@@ -19,14 +18,8 @@ class Numbering(dict[int, int]):
         return number
 
 
-class Region(NamedTuple):
-    """The arguments that have all of some rules and none of some others, and whose closure holds a literal."""
-
-    used: frozenset[int]
-    unused: frozenset[int] = frozenset()
-    holds: int | None = None
-
-
+Bounds = tuple[frozenset[int], frozenset[int], int | None]
+"""The rules that some arguments all have, those that none has, and perhaps a literal that their closures hold."""
 Names = Mapping[int, object]
 """What each literal or rule is called in the facts. It gives a name to whatever it is asked about."""
 
@@ -83,11 +76,14 @@ class ArgumentProblem:
         encodings, options = (("arguments", "minimal"), _MINIMAL) if minimal else (("arguments",), _FIRST)
         return list(dict.fromkeys(map(self.decode, solve(encodings, self.facts, limit, options))))
 
+    def opened(self, smallest: bool = False) -> ArgumentSolver:
+        return ArgumentSolver(self, smallest)
+
 
 class ArgumentSolver:
     """A problem that stays open, so that each scan can rule out regions of its own and ask again."""
 
-    def __init__(self, problem: ArgumentProblem, smallest: bool = False) -> None:
+    def __init__(self, problem: ArgumentProblem, smallest: bool) -> None:
         self._problem = problem
         self._smallest = smallest
         encodings, options = (("arguments", "smallest"), _SMALLEST) if smallest else (("arguments",), _FIRST)
@@ -96,10 +92,10 @@ class ArgumentSolver:
         self._known = 0
 
     def derivations(
-        self, known: Sequence[frozenset[int]], scan: object, regions: Sequence[Region], limit: int
+        self, known: Sequence[frozenset[int]], scan: object, regions: Sequence[Bounds], limit: int
     ) -> list[frozenset[int]]:
         """Derivations that contain no known argument and lie in none of the scan's regions. Both lists only grow."""
-        combinations = [self._combination(Region(rules), None) for rules in known[self._known :]]
+        combinations = [self._combination((rules, frozenset(), None), None) for rules in known[self._known :]]
         self._known = len(known)
         assumptions = []
         if regions:
@@ -114,12 +110,13 @@ class ArgumentSolver:
             return list(map(self._problem.decode, self._solver.models(0, assumptions)[-1:]))
         return list(map(self._problem.decode, self._solver.models(limit, assumptions)))
 
-    def _combination(self, region: Region, guard: int | None) -> tuple[list[Atom], list[Atom], int | None]:
+    def _combination(self, region: Bounds, guard: int | None) -> tuple[list[Atom], list[Atom], int | None]:
         rules, literals = self._problem.rules, self._problem.literals
-        true = [("step", rules.get(rule, -1)) for rule in region.used]
-        if region.holds is not None:
-            true.append(("closure", literals.get(region.holds, -1)))
-        return true, [("step", rules[rule]) for rule in region.unused if rule in rules], guard
+        used, unused, holds = region
+        true = [("step", rules.get(rule, -1)) for rule in used]
+        if holds is not None:
+            true.append(("closure", literals.get(holds, -1)))
+        return true, [("step", rules[rule]) for rule in unused if rule in rules], guard
 
 
 def attackers(cone: Cone, point: Iterable[int], candidates: Sequence[int], rules: Iterable[int]) -> list[int]:
@@ -131,22 +128,18 @@ def attackers(cone: Cone, point: Iterable[int], candidates: Sequence[int], rules
     return [one for one in candidates if literals[one] in found]
 
 
-class Side(NamedTuple):
-    """One side of a comparison: a claim, and (rule, head, body) for the defeasible and strict rules that lead to it."""
-
-    claim: int
-    defeasible: Sequence[tuple[int, int, Collection[int]]]
-    strict: Sequence[tuple[int, int, Collection[int]]]
+Steps = Sequence[tuple[int, int, Collection[int]]]
+Side = tuple[int, Steps, Steps]
+"""One side of a comparison: a claim, and (rule, head, body) for the defeasible and strict rules that lead to it."""
 
 
 def counter_example(a: Side, candidates: Iterable[int], b: Side) -> list[int] | None:
     """`specificity.lp`: candidates that activate `a` and not `b`, or None if `a` is at least as specific."""
     literals, numbers = Numbering(), Numbering()
     facts = [f"candidate({literals[one]})." for one in candidates]
-    sides = [("a", a.claim, [*a.defeasible, *a.strict]), ("b", b.claim, [*b.defeasible, *b.strict])]
-    for side, claim, rules in [*sides, ("g", a.claim, a.strict)]:
+    for side, (claim, defeasible, strict) in {"a": a, "b": b, "g": (a[0], (), a[2])}.items():
         facts.append(f"claim({side},{literals[claim]}).")
-        for rule, head, body in rules:
+        for rule, head, body in (*defeasible, *strict):
             if rule not in numbers:
                 facts += [f"body({numbers[rule]},{literals[part]})." for part in body]
             facts.append(f"rule({side},{numbers[rule]},{literals[head]}).")

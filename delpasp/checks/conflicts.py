@@ -214,7 +214,7 @@ class _Rivalry:
         rules, direct = {rule.written for rule in self._rules}, set(used)
         for priority, span in settings.of_kind(Priority).items():
             check_time()
-            higher, lower = map(settings.rule_of, priority)
+            higher, lower = map(settings.rule_of, priority.parts)
             if not (higher and lower) or not {higher, lower} <= rules or (higher, lower) in direct:
                 continue
             if not any((a == higher or is_above(a, higher)) and (b == lower or is_above(lower, b)) for a, b in used):

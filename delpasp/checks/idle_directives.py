@@ -26,7 +26,7 @@ def idle_priorities(inventory: Inventory) -> Iterator[Notice]:
     heads = {rule.head[0] for rule in settings.priorities.ranks}
     known = {rule for rule in inventory.rules if rule.head[0] in heads}
     for priority, span in settings.of_kind(Priority).items():
-        for side in priority:
+        for side in priority.parts:
             rule = settings.rule_of(side)
             if rule and rule.strict:
                 kind = "a fact" if rule.is_fact else "a strict rule"
@@ -41,9 +41,9 @@ def misspelt_trust(program: Program) -> Iterator[Notice]:
     """An expert may be ranked before it is met, so only a name that is close to an unranked one is doubted."""
     trusts = program.settings.of_kind(Trust)
     met = {agreed.expert for agreed in program.agreements} if trusts else set()
-    unranked = {name.casefold(): name for name in sorted(met.difference(*trusts))}
+    unranked = {name.casefold(): name for name in sorted(met.difference(*(trust.parts for trust in trusts)))}
     for trust, span in trusts.items():
-        for name in (name for name in trust if name not in met):
+        for name in (name for name in trust.parts if name not in met):
             for close in get_close_matches(name.casefold(), unranked, 1, _LIKENESS):
                 message = f'no #agreed names "{name}", and no #trust names "{unranked[close]}"; check the spelling'
                 yield Notice(printable(message), place_of(span))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -32,7 +33,7 @@ def _variable_places(span: Span | None, names: set[str]) -> Iterable[tuple[str, 
     """Where each of the variables stands. A predicate or a label may be spelled like one."""
     places: dict[str, Place | None] = dict.fromkeys(sorted(names), place_of(span))
     if span:
-        tokens = TOKEN.finditer(span.source.text, span.start, span.end)
+        tokens = re.compile(TOKEN).finditer(span.source.text, span.start, span.end)
         for token, following in pairwise(tokens):
             if token[1] in names and following[1] not in ("(", ":"):
                 places[token[1]] = span.source.place(token.start(1))

@@ -10,12 +10,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from delpasp.asp.problems import Side, counter_example
 from delpasp.dialectics.arguments import Arg
 from delpasp.grounding.chaining import derive
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.memo import Memo
+
+if TYPE_CHECKING:
+    from delpasp.asp.problems import Side
 
 
 def assumption_token(literal: int) -> int:
@@ -60,6 +63,8 @@ class Specificity:
 
     def counter_example(self, a: Arg, b: Arg) -> Collection[int] | None:
         """A set H that activates `a` and not `b`, if there is one."""
+        from delpasp.asp.problems import counter_example
+
         first, second = self.activations[a], self.activations[b]
         candidates = dict.fromkeys(part for rule in first.fired for part in self.body[rule])
         return counter_example(first.side(first.fired), candidates, second.side(second.reachable_from(candidates)))
@@ -142,5 +147,5 @@ class Activation:
     def side(self, rules: list[int]) -> Side:
         """Some of the rules, as the encoding wants them."""
         head, strict = self.cone.head, self.cone.strict
-        kinds = ([(r, head[r], self._body[r]) for r in rules if strict[r] == kind] for kind in (False, True))
-        return Side(self.claim, *kinds)
+        steps = [(rule, head[rule], self._body[rule]) for rule in rules]
+        return self.claim, [step for step in steps if not strict[step[0]]], [step for step in steps if strict[step[0]]]

@@ -24,7 +24,8 @@ from delpasp.engine.graphs import defeat_graph, full_tree, marked_tree
 from delpasp.engine.nodes import Cursor, Node, Rejected, Survey
 from delpasp.engine.shapes import Shapes
 from delpasp.errors import ProgramError
-from delpasp.grounding.consistency import behind_clash, clashes_after
+from delpasp.grounding.consistency import clashes_after
+from delpasp.grounding.contradictions import behind_clash
 from delpasp.grounding.proofs import Usable
 from delpasp.grounding.strangers import STRANGERS, generalised
 from delpasp.knowledge.program import Program

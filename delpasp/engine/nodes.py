@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse
 from typing import NamedTuple
 
-from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.defeat import Defeat
 from delpasp.dialectics.lines import Condition, Exclusion, Line, opening
@@ -23,7 +22,7 @@ from delpasp.grounding.proofs import Usable, proof
 from delpasp.language.clauses import Argument, Clause
 from delpasp.limits import check_time
 from delpasp.search.arena import Arena
-from delpasp.search.pools import PoolScan
+from delpasp.search.pools import PoolScan, Region
 
 _PATIENCE = 200
 """A survey gives up after so many failed attackers from claims whose arguments are too many to list."""

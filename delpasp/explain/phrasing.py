@@ -68,7 +68,7 @@ class Phrasing:
                     text = re.sub(rf"(?<= of )[$€£]?{slot}%?", "any amount", text)
                 elif kind:
                     text = re.sub(rf"\b(on|at|from|until|since|before|after|by) {slot}", rf"\1 any {kind}", text)
-        return phrase._replace(text=text)
+        return Phrase(phrase.literal, text)
 
     def _kind(self, literal: Lit, place: int) -> str | None:
         """`number`, `date` or `time`, by the first value that is stored at this place."""

@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
-from delpasp.grounding.aggregation import misfits
-from delpasp.grounding.consistency import clashes, clashes_after, contradiction, may_clash, strict_cone
+from delpasp.grounding.consistency import clashes, clashes_after, may_clash, strict_cone
 from delpasp.grounding.grounder import Grounder
 from delpasp.knowledge.includes import Includes, Origin
 from delpasp.knowledge.program import Program
@@ -62,12 +61,24 @@ def contradictions(program: Program, added: Iterable[Clause] | None = None, most
         found[atom(literal)] = None
         if len(found) == most:
             break
+    if not found:
+        return []
+    from delpasp.grounding.contradictions import contradiction
+
     return [contradiction(cone, literal) for literal in found]
+
+
+def _misfits(program: Program) -> list[ProgramError]:
+    if not program.outline.aggregates:
+        return []
+    from delpasp.grounding.aggregation import misfits
+
+    return [misfit.error for misfit in misfits(program)]
 
 
 def meaningless(program: Program, most: int = 1) -> list[ProgramError]:
     """The aggregates that have no meaning, or if there are none, what makes Π incoherent."""
-    return [misfit.error for misfit in misfits(program)] or contradictions(program, most=most)
+    return _misfits(program) or contradictions(program, most=most)
 
 
 def checked(program: Program, added: Collection[Clause] | None = None, removed: Collection[Clause] = ()) -> Program:
@@ -77,7 +88,7 @@ def checked(program: Program, added: Collection[Clause] | None = None, removed: 
         errors = meaningless(program)
     else:
         may_misfit = outline.aggregates and any(map(_may_misfit, (*added, *removed)))
-        errors = [misfit.error for misfit in misfits(program)] if may_misfit else []
+        errors = _misfits(program) if may_misfit else []
         suspects = [clause for clause in added if may_clash(program, clause)]
         errors = errors or (contradictions(program, suspects) if suspects else [])
     if errors:

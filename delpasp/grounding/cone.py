@@ -175,7 +175,7 @@ class Cone:
     def floor(self, literal: int) -> int | None:
         """For a literal in a large graph, at least how deep its derivations are, counting defeasible rules."""
         trails = self.grounder.trails
-        return trails.floor(self.literals[literal]) if trails.followed else None
+        return trails.floor(self.literals[literal]) if trails else None
 
     def literal(self, number: int) -> Literal:
         return Literal(self.literals[number])

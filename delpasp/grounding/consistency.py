@@ -4,22 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from delpasp.errors import LimitError, ProgramError
+from delpasp.errors import LimitError
 from delpasp.grounding.cone import Cone
-from delpasp.grounding.cycles import lacks_its_cycle
 from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.memo import Memo
-from delpasp.grounding.proofs import proof
 from delpasp.grounding.reads import ReadLog
-from delpasp.grounding.strangers import STRANGERS, generalised
+from delpasp.grounding.strangers import STRANGERS
 from delpasp.grounding.tabling import OnFailure
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
-from delpasp.language.terms import Lit, atom, complement, opposite
+from delpasp.language.terms import Lit, complement, opposite
 from delpasp.limits import check_time
-
-_SHOWN = 12
-"""A refusal shows at most so many clauses of each derivation, which keeps it on one screen."""
 
 
 def strict_cone(program: Program) -> Cone:
@@ -70,6 +65,8 @@ def _suspects(grounder: Grounder, rule: Clause) -> list[Lit]:
     One join finds them quickest. If that is too large, either side is listed alone, and the limit on size applies to
     each literal in turn, just as it would have if the facts had been added one by one.
     """
+    from delpasp.grounding.cycles import lacks_its_cycle
+
     if lacks_its_cycle(grounder.program, [complement(rule.head), *rule.body]):
         return []
     strict = grounder.strict
@@ -138,31 +135,3 @@ def _contested_beyond(program: Program, names: Iterable[str]) -> dict[str, None]
         seen.update(new)
         pending += new
     return dict.fromkeys(one for name in pending if program.heads(opposite(name)) for one in (name, opposite(name)))
-
-
-def behind_clash(cone: Cone, literal: Lit) -> list[Clause]:
-    """The clauses by which Π derives both the literal and its complement."""
-    return proof(cone, [cone.number(literal), cone.number(complement(literal))]) or []
-
-
-def contradiction(cone: Cone, literal: Lit) -> ProgramError:
-    """The refusal that shows both derivations. It points to the clause that stands last."""
-    program = cone.grounder.program
-    lines, places = [], []
-    sides = atom(literal), complement(atom(literal))
-    for side in sides:
-        clauses = proof(cone, [cone.number(side)]) or []
-        lines.append(f"{generalised(Clause(side))} follows from")
-        if len(clauses) > _SHOWN:
-            lines.append(f"  {len(clauses) - _SHOWN} earlier clauses, and")
-        for clause in clauses[-_SHOWN:]:
-            place = program.place(clause)
-            places += [place] if place else []
-            lines.append(f"  {generalised(clause)}.{f'  ({place})' if place else ''}")
-    pair = " and ".join(str(generalised(Clause(side))) for side in sides)
-    message = f"the facts and strict rules contradict each other on {pair}; remove a clause, or make a rule defeasible"
-    text = "\n".join([message, *lines])
-    main = program.text.source.name
-    return ProgramError(
-        text, max(places, key=lambda place: (place.file != main, place.line, place.column), default=None)
-    )

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from heapq import heappop, heappush
 
 from delpasp.grounding.chaining import Chainer
 from delpasp.grounding.cone import Cone
-from delpasp.grounding.trails import UNREACHED
+from delpasp.grounding.recursion import UNREACHED
 
 LONG_WALK = 12
 """A walk back that has met so many literals looks for a trail to follow. Most disputes are over by then."""
@@ -46,7 +45,7 @@ class Derivable:
             if has_trail or one in decided or self._is_settled_by_tables(one):
                 return ()
             visited.append(one)
-            has_trail = len(visited) % LONG_WALK == 0 and cone.grounder.trails.follow(cone.literals[one])
+            has_trail = len(visited) % LONG_WALK == 0 and cone.grounder.follow_trail(cone.literals[one])
             return self._rules_for(one)
 
         rules = cone.backward([literal], undecided_rules)
@@ -69,6 +68,8 @@ class Derivable:
 
         What is left undecided may be walked again. So once that has cost as much as the cone, no descent stops early.
         """
+        from heapq import heappop, heappush
+
         cone, yes, decided = self._cone, self._yes, self._decided
         chainer: Chainer[int, int] = Chainer((), yes)
         heap, seen = [(0, goal)], {goal}

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 from delpasp.errors import ProgramError
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.plans import plan_tuples
 from delpasp.grounding.reads import ReadLog
-from delpasp.grounding.recursion import is_transitive, names_beneath
+from delpasp.grounding.recursion import is_recursive, is_transitive, names_beneath
 from delpasp.grounding.sinks import Enough, Instance
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.tabling import Evaluator, OnFailure, undefined_in
-from delpasp.grounding.trails import Trails
-from delpasp.grounding.universe import universe
 from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import Undefined, solve
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES, BUILT_INS
 from delpasp.language.terms import Lit, Term, has_locals, is_ground, match, opened, opposite, subterms, unify, variables
+
+if TYPE_CHECKING:
+    from delpasp.grounding.trails import Trails
 
 
 class Grounder:
@@ -39,7 +41,8 @@ class Grounder:
         self.terms = tuple(terms)
         self.strict = Evaluator(self.state, True, on_failure)
         self.defeasible = Evaluator(self.state, False, on_failure)
-        self.trails = Trails(self.defeasible)
+        self.trails: Trails | None = None
+        """The floors in large graphs, once a trail has been looked for."""
         self.is_plain_closure: Memo[str, bool] = Memo(self._is_plain_closure)
         """Whether a name has a transitive rule, and nothing in the program can attack what it derives."""
         self.written_terms: Collection[Term] | None = None
@@ -191,6 +194,15 @@ class Grounder:
                 return False
         return True
 
+    def follow_trail(self, literal: Lit) -> bool:
+        """Find the floors of the literal and its like. False if its predicate has no trail."""
+        if not any(map(is_recursive, self.predicates[literal[0]].schematic)):
+            return False
+        from delpasp.grounding.trails import Trails
+
+        self.trails = self.trails or Trails(self.defeasible)
+        return self.trails.follow(literal)
+
     def derivable(self, pattern: Lit) -> Iterable[Lit]:
         """The instances of a literal that all the rules together derive, skipping `not`.
 
@@ -231,7 +243,7 @@ class Grounder:
                 block.index(mode)
         for head in heads:
             if len(head) == 2:
-                self.trails.follow(head)
+                self.follow_trail(head)
 
     def range_over(self, terms: Collection[Term]) -> None:
         """Let unbound variables take these terms alone."""
@@ -239,6 +251,8 @@ class Grounder:
 
     def universe(self) -> Collection[Term]:
         if self._universe is None:
+            from delpasp.grounding.universe import universe
+
             self.written_terms, self.reads.is_everything = self.program.terms, True
             self._universe = universe(self.program, self.terms)
         return self._universe

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from delpasp.grounding.conditions import in_join_order, inputs
-from delpasp.grounding.estimates import solutions
 from delpasp.grounding.recursion import is_symmetric, is_transitive, wider_mode
 from delpasp.grounding.slots import Slots, is_pattern
 from delpasp.grounding.steps import (
@@ -17,9 +16,9 @@ from delpasp.grounding.steps import (
     JoinPlan,
     JoinRow,
     JoinStep,
-    Leg,
     Lookup,
     Range,
+    Resumed,
     Total,
 )
 from delpasp.knowledge.facts import Goal, Mode
@@ -142,9 +141,9 @@ class _Planner:
             and len(steps) == 2
             and isinstance(steps[1], Lookup)
         ):
-            steps[1] = steps[1]._replace(leg=Leg.LAST)
+            steps[1].is_last_leg = True
         elif is_symmetric(self.rule) and len(steps) == 1 and isinstance(steps[0], Lookup):
-            steps[0] = steps[0]._replace(leg=Leg.REVERSED)
+            steps[0].is_reversal = True
         head, body, assumed = (
             self.slots.builder(self.rule.head),
             self.slots.each(self.rule.body),
@@ -180,7 +179,7 @@ class _Planner:
         self.ranging.add(variable)
         self.slots.bind(variable)
         self.deferred = 0
-        return Range(variable)
+        return Range()
 
     def _may_defer(self, goal: Lit) -> bool:
         if not self.is_flat or goal is self.extra or self.slots.unbound(goal):
@@ -198,9 +197,11 @@ class _Planner:
         if built and self.program.predicate(goal[0]).has_rules:
             build = _shallow(build, built, self.start)
         detour = self._detour(goal) if unknown and goal is not self.first else None
-        return Lookup(build, mode, False, self.slots.receive(goal, unknown + built), None, detour)
+        lookup = Lookup(build, mode, False, self.slots.receive(goal, unknown + built))
+        lookup.detour = detour
+        return lookup
 
-    def _detour(self, goal: Lit) -> Callable[[Program, JoinRow, int], tuple[JoinPlan, JoinRow] | None] | None:
+    def _detour(self, goal: Lit) -> Callable[[Program, JoinRow, int], Resumed | None] | None:
         """The way round a goal, through another that gives values to one of its variables. It is planned later."""
         wanted = self.slots.unbound(goal)
         rivals = [one for one in self.goals if one[0] not in COMPUTED and any(var in one for var in wanted)]
@@ -210,8 +211,10 @@ class _Planner:
         known, goals = self.slots.known(), [goal, *self.goals]
         rule, extra, absent, found = self.rule, self.extra, tuple(self.absent), list[tuple[float, JoinPlan]]()
 
-        def detour(program: Program, row: JoinRow, facts: int) -> tuple[JoinPlan, JoinRow] | None:
+        def detour(program: Program, row: JoinRow, facts: int) -> Resumed | None:
             if not found:
+                from delpasp.grounding.estimates import solutions
+
                 counts = {one: solutions(program, one, known) for one in rivals}
                 planner = _Planner(program, rule, goals, extra, absent)
                 first = min(counts, key=counts.__getitem__)
@@ -242,11 +245,11 @@ class _Planner:
             return Compute(lambda row: accept((*row, evaluate(build(row)[2]))), fallback)
         return Compute(lambda row: (*row, evaluate(build(row)[2])), fallback)
 
-    def _rest(self) -> Callable[[Program, JoinRow], tuple[JoinPlan, JoinRow]]:
+    def _rest(self) -> Callable[[Program, JoinRow], Resumed]:
         """It is seldom needed, so it is planned only then. A plan outlives its program, and may not hold on to it."""
         rule, known, goals, plans = self.rule, self.slots.known(), list(self.goals), list[JoinPlan]()
 
-        def rest(program: Program, row: JoinRow) -> tuple[JoinPlan, JoinRow]:
+        def rest(program: Program, row: JoinRow) -> Resumed:
             if not plans:
                 plans.append(_Planner(program, rule, goals, doomed=True).resume(known))
             return plans[0], _resumed(plans[0], known, row)

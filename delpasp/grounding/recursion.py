@@ -16,6 +16,9 @@ from delpasp.language.clauses import Clause
 from delpasp.language.operators import IS
 from delpasp.language.terms import Lit, Var, variables
 
+UNREACHED = 1 << 60
+"""The floor of a literal that has no derivation; see `trails`."""
+
 
 def wider_mode(program: Program, name: str, size: int) -> Mode | None:
     """The places to keep in a ground goal, if it is better to forget the others."""

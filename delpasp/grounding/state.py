@@ -10,7 +10,6 @@ from delpasp.errors import LimitError
 from delpasp.grounding.catalogue import catalogue_of
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.reads import ReadLog
-from delpasp.grounding.runaways import unbounded_rule
 from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Program
@@ -60,6 +59,8 @@ class GroundingState:
 
     def take_census(self, rule: Clause, strict: bool, unfinished: Mapping[Goal, Collection[Lit]]) -> None:
         """Count the different terms in the growing tables of the rule's recursion, if that has no bound."""
+        from delpasp.grounding.runaways import unbounded_rule
+
         self.next_census = self.size + self.size // 4
         if found := unbounded_rule(self.program, rule.head[0]):
             maker, names = found

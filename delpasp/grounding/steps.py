@@ -12,89 +12,79 @@ For `p(X) -< e(X, Y), Y > 5` and the goal `p(a)`:
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from enum import Enum
 from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from delpasp.knowledge.facts import Mode
 from delpasp.knowledge.program import Program
-from delpasp.language.terms import Var
 
 JoinRow = tuple[Any, ...]
 FromRow = Callable[[JoinRow], Any]
 Filter = Callable[[JoinRow], JoinRow | None]
 
 
-class Fallback(NamedTuple):
+class Fallback:
     """What is needed where a built-in or an aggregate turns out to have no value."""
 
-    rest: Callable[[Program, JoinRow], tuple[JoinPlan, JoinRow]] | None
-    """The rest of the rule, which must hold too for that to be an error. None if it never is one."""
-    inputs: Sequence[int]
-    """The slots that the step reads."""
-    width: int
-    """How many slots it adds."""
+    def __init__(self, rest: Callable[[Program, JoinRow], Resumed] | None, inputs: Sequence[int], width: int) -> None:
+        self.rest = rest
+        """The rest of the rule, which must hold too for that to be an error. None if it never is one."""
+        self.inputs = inputs
+        """The slots that the step reads."""
+        self.width = width
+        """How many slots it adds."""
 
 
-class Leg(Enum):
-    """A lookup for which single legs may be enough: the literals that need no transitive rule."""
+class Lookup:
+    """Find the literals that fit a goal. Single *legs* are the literals that need no transitive rule."""
 
-    LAST = "last"
-    """The second condition of a transitive rule. Every path is a shorter one and one more leg."""
-    REVERSED = "reversed"
-    """The condition of a symmetric rule, where only legs are wanted. A path turned round is its legs turned round."""
-
-
-class Lookup(NamedTuple):
-    """Find the literals that fit a goal."""
-
-    goal: FromRow
-    mode: Mode | None
-    """Which places of the goal are known, if some never are."""
-    is_test: bool
-    """The goal is ground, and the row does not grow."""
-    accept: Filter | None = None
-    leg: Leg | None = None
-    detour: Callable[[Program, JoinRow, int], tuple[JoinPlan, JoinRow] | None] | None = None
-    """For a row with so many matching facts: a plan for the rest of the rule that starts with fewer, if any."""
+    def __init__(self, goal: FromRow, mode: Mode | None, is_test: bool, accept: Filter | None = None) -> None:
+        self.goal, self.accept = goal, accept
+        self.mode = mode
+        """Which places of the goal are known, if some never are."""
+        self.is_test = is_test
+        """The goal is ground, and the row does not grow."""
+        self.is_last_leg = False
+        """It is the second condition of a transitive rule. Every path is a shorter one and one more leg."""
+        self.is_reversal = False
+        """It is the condition of a symmetric rule. A path turned round is its legs turned round."""
+        self.detour: Callable[[Program, JoinRow, int], Resumed | None] | None = None
+        """For a row with so many matching facts: a plan for the rest of the rule that starts with fewer, if any."""
 
 
-class Compute(NamedTuple):
+class Compute:
     """Evaluate a built-in that has at most one solution."""
 
-    apply: Filter
-    fallback: Fallback
+    def __init__(self, apply: Filter, fallback: Fallback) -> None:
+        self.apply, self.fallback = apply, fallback
 
 
-class Choose(NamedTuple):
+class Choose:
     """Take each member of a list."""
 
-    members: FromRow
-    accept: Filter | None
-    fallback: Fallback
+    def __init__(self, members: FromRow, accept: Filter | None, fallback: Fallback) -> None:
+        self.members, self.accept, self.fallback = members, accept, fallback
 
 
-class Total(NamedTuple):
+class Total:
     """Find an aggregate's value. Its goal has None for the result, and `tuples` is the plan of its conditions."""
 
-    goal: FromRow
-    tuples: JoinPlan | None
-    start: FromRow
-    accept: Filter | None
-    fallback: Fallback
+    def __init__(
+        self, goal: FromRow, tuples: JoinPlan | None, start: FromRow, accept: Filter | None, fallback: Fallback
+    ) -> None:
+        self.goal, self.tuples, self.start, self.accept, self.fallback = goal, tuples, start, accept, fallback
 
 
-class Absent(NamedTuple):
+class Absent:
     """Keep the rows for which Π derives no instance of a literal: a `not` among an aggregate's conditions."""
 
-    pattern: FromRow
+    def __init__(self, pattern: FromRow) -> None:
+        self.pattern = pattern
 
 
-class Range(NamedTuple):
+class Range:
     """Let an unbound variable take each ground term."""
-
-    variable: Var
 
 
 JoinStep = Lookup | Compute | Choose | Total | Absent | Range
@@ -117,6 +107,10 @@ class JoinPlan(NamedTuple):
     """The goals that are not ground, and so need an index."""
     is_shared: bool = False
     """Several conditions of a long rule start these same steps, which then need to be taken only once."""
+
+
+Resumed = tuple[JoinPlan, JoinRow]
+"""A plan that goes on from another's row, and its own first row."""
 
 
 @cache

@@ -18,11 +18,10 @@ from delpasp.grounding.conditions import inputs
 from delpasp.grounding.plans import plan_for
 from delpasp.grounding.sinks import AnswerTable, Instance, Sink, Task
 from delpasp.grounding.state import GroundingState
-from delpasp.grounding.steps import Absent, Choose, Compute, JoinPlan, JoinRow, Leg, Lookup, Range, Total, ground_plan
+from delpasp.grounding.steps import Absent, Choose, Compute, JoinPlan, JoinRow, Lookup, Range, Total, ground_plan
 from delpasp.grounding.strangers import STRANGERS
 from delpasp.knowledge.facts import Goal, mode_of
 from delpasp.knowledge.predicate import Predicate
-from delpasp.language.aggregates import total
 from delpasp.language.builtins import Undefined
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import BUILT_INS
@@ -86,6 +85,8 @@ class Evaluator:
             stated = state.predicates[goal[0]]
             found = stated.select(goal)
             if not found:
+                from delpasp.language.aggregates import total
+
                 rows: set[Lit] = set()
                 self._below.schedule(rule, tuples, start, rows)
                 self._below.run()
@@ -234,8 +235,8 @@ class Evaluator:
         self, step: Lookup, plan: JoinPlan, at: int, rows: list[JoinRow], rule: Clause, sink: Sink
     ) -> list[JoinRow]:
         state = self.state
-        build, mode, is_test, accept, leg, detour = step
-        without = self._left_out(leg, rule, sink) if leg else ()
+        build, mode, is_test, accept, detour = step.goal, step.mode, step.is_test, step.accept, step.detour
+        without = self._left_out(step, rule, sink) if step.is_last_leg or step.is_reversal else ()
         if accept or self._assumes:
             mode = None
         found: list[JoinRow] = []
@@ -276,9 +277,9 @@ class Evaluator:
                 found += filter(None, map(accept, joined)) if accept else joined
         return found
 
-    def _left_out(self, leg: Leg, rule: Clause, sink: Sink) -> tuple[int, ...]:
+    def _left_out(self, step: Lookup, rule: Clause, sink: Sink) -> tuple[int, ...]:
         """A cone needs every instance. And an `#except` may forbid just the split that ends in a single leg."""
-        if leg is Leg.REVERSED:
+        if step.is_reversal:
             return sink.without if type(sink) is AnswerTable else ()
         return () if type(sink) is list or self.state.predicates[rule.head[0]].exemptions else (id(rule),)
 
@@ -290,7 +291,7 @@ class Evaluator:
 
     def _compute(self, step: Compute | Choose | Total, rows: list[JoinRow], rule: Clause, sink: Sink) -> list[JoinRow]:
         found: list[JoinRow] = []
-        rest, slots, width = step.fallback
+        rest, slots, width = step.fallback.rest, step.fallback.inputs, step.fallback.width
         for row in rows:
             try:
                 if self._assumes and None in subterms(row[slot] for slot in slots):

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 
 from delpasp.errors import ProgramError
 from delpasp.grounding.memo import Memo
-from delpasp.grounding.recursion import has_plain_arguments, is_recursive
+from delpasp.grounding.recursion import UNREACHED, has_plain_arguments, is_recursive
 from delpasp.grounding.tabling import Evaluator
 from delpasp.knowledge.facts import Goal
 from delpasp.knowledge.predicate import Predicate
@@ -26,8 +26,6 @@ from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, Term
 from delpasp.limits import check_time
 
-UNREACHED = 1 << 60
-"""The floor of a literal that has no derivation."""
 MIN_LINKS = 40
 """A smaller graph has so few paths that clingo can be given all of it."""
 _MIN_FAN = 1.2

@@ -50,7 +50,7 @@ class Interpreter:
     """For one question, which it hears before it speaks the reply."""
 
     def __init__(self, query: str) -> None:
-        self._constants = {_today(token): token for token in TOKEN.findall(query) if _today(token) != token}
+        self._constants = {_today(token): token for token in re.findall(TOKEN, query) if _today(token) != token}
         self._clauses: dict[str, str] = {}
 
     def heard(self, text: str) -> str:
@@ -80,4 +80,4 @@ def _today(token: str) -> str:
 
 
 def _by_token(text: str, translate: Callable[[str], str]) -> str:
-    return TOKEN.sub(lambda found: found[0].removesuffix(found[1]) + translate(found[1]), text)
+    return re.sub(TOKEN, lambda found: found[0].removesuffix(found[1]) + translate(found[1]), text)

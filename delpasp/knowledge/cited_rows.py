@@ -29,11 +29,11 @@ def with_rows_as_typed(program: Program, name: str, location: Location, table: T
             old = directive.clause
             head, body, assumed = _replaced((old.head, old.body, old.assumed), terms)
             changes[directive] = (
-                directive._replace(clause=Clause(head, body, assumed, old.strict, None, old.span)),
+                Exemption(directive.directive, Clause(head, body, assumed, old.strict, None, old.span)),
                 span,
             )
         elif isinstance(directive, Guard) and (terms := spellings.changes(directive.target)):
-            changes[directive] = directive._replace(target=_replaced(directive.target, terms)), span
+            changes[directive] = Guard(directive.directive, _replaced(directive.target, terms), directive.arity), span
     cut = list(filter(program.has, changes))
     return program.changed([changes[one] for one in cut], cut) if cut else program
 

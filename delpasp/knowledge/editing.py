@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from delpasp.errors import ProgramError
+from delpasp.knowledge.includes import names_a_file
 from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.program import Placed, Program
 from delpasp.language.clauses import Clause
@@ -19,7 +20,7 @@ from delpasp.language.directives import (
     Statement,
     TableDirective,
 )
-from delpasp.language.source import Span, place_of
+from delpasp.language.source import place_of
 from delpasp.language.terms import Lit
 
 
@@ -49,12 +50,6 @@ def add(program: Program, statements: Iterable[Placed], note: str = "") -> Progr
             cut += program.settings.of_kind(AgentName)
         added.append((statement, span))
     return program.changed(added, cut, note) if added or cut else program
-
-
-def names_a_file(statement: Statement, span: Span | None) -> ProgramError:
-    """Text from anywhere but a file must not make us read one."""
-    advice = "put it in a file and load that, or in Python give parse() a folder="
-    return ProgramError(f"only a program in a file may have {str(statement).split()[0]}; {advice}", place_of(span))
 
 
 def learn(program: Program, clauses: Iterable[Clause], note: str) -> Program:

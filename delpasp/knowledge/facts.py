@@ -53,6 +53,9 @@ class Block:
         """At least the number of literals, found at no cost."""
         return len(self.table.numbers if self.table else self.rows)
 
+    def read(self) -> None:
+        """Read the rows that are still text. This block has none."""
+
     def select(self, goal: Goal, mode: Mode | None = None) -> Collection[Lit]:
         """The rows that fit a goal which has an unknown argument."""
         mode = mode or mode_of(goal)

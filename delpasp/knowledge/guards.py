@@ -23,7 +23,7 @@ def is_kept(settings: Settings, statement: Statement) -> bool:
         sides = statement.first, statement.second
         clauses = [clause for side in sides for clause in (Clause(side.claim), *side.rules)]
     elif isinstance(statement, Priority):
-        clauses = [rule for rule in map(settings.rule_of, statement) if rule]
+        clauses = [rule for rule in map(settings.rule_of, statement.parts) if rule]
     else:
         clauses = [statement] if isinstance(statement, Clause) else []
     guards = [guard for guard in settings.guards if guard.directive == "keep"]

@@ -7,11 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from delpasp import examples
-from delpasp.errors import DataError, DelpError, printable
-from delpasp.knowledge.editing import names_a_file
+from delpasp.errors import DataError, DelpError, ProgramError, printable
 from delpasp.knowledge.text import ProgramFile, ProgramText
-from delpasp.language.directives import Drop, Include, TableDirective
+from delpasp.language.directives import Drop, Include, Statement, TableDirective
 from delpasp.language.reader import read_program
 from delpasp.language.source import FilePath, Source, Span, place_of
 
@@ -40,6 +38,8 @@ def encoding_of(path: FilePath, encoding: str | None) -> str | None:
 
 @cache
 def _examples_folder() -> str:
+    from delpasp import examples
+
     return os.path.join(os.path.dirname(os.path.realpath(examples.__file__)), "")
 
 
@@ -53,6 +53,12 @@ def shown_path(file: ProgramFile, written: str) -> str:
 def cited(path: str) -> str:
     """A bundled file is named as a command names it."""
     return f"example:{path.removeprefix(_examples_folder())}" if path.startswith(_examples_folder()) else path
+
+
+def names_a_file(statement: Statement, span: Span | None) -> ProgramError:
+    """Text from anywhere but a file must not make us read one."""
+    advice = "put it in a file and load that, or in Python give parse() a folder="
+    return ProgramError(f"only a program in a file may have {str(statement).split()[0]}; {advice}", place_of(span))
 
 
 class Includes:

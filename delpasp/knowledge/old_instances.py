@@ -19,7 +19,7 @@ def with_instances_renewed(program: Program) -> Program:
     for directive, _ in program.text.directives:
         new: Exemption | Prefer
         if isinstance(directive, Exemption):
-            new = directive._replace(clause=_renewed(program, directive.clause))
+            new = Exemption(directive.directive, _renewed(program, directive.clause))
         elif isinstance(directive, Prefer):
             first, second = (
                 Argument(side.claim, [_renewed(program, rule) for rule in side.rules])

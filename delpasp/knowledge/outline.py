@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterable, Iterator
-from copy import copy
 from typing import TypeVar
 
 from delpasp.knowledge.predicate import Predicate, is_schematic
-from delpasp.language.aggregates import Aggregate
 from delpasp.language.builtins import is_ready
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, IN, IS
 from delpasp.language.terms import Lit, Var, is_ground, opened, variables
 
 K = TypeVar("K")
-V = TypeVar("V")
+V = TypeVar("V", list[Clause], list[tuple[Clause, int]], dict[str, None])
 
 
 class Outline:
@@ -54,7 +52,8 @@ class Outline:
         assumed = {literal[0] for rule in added for literal in rule.assumed} - self.assumed
         if not recorded and not assumed:
             return self
-        outline = copy(self)
+        outline = object.__new__(Outline)
+        vars(outline).update(vars(self))
         outline.assumed = self.assumed | assumed
         if not recorded:
             return outline
@@ -112,7 +111,7 @@ class Outline:
 
 def _unshared(index: dict[K, V], keys: Iterable[K]) -> dict[K, V]:
     """A copy of an index, in which the entries for these keys may be changed."""
-    return index | {key: copy(index[key]) for key in keys if key in index}
+    return index | {key: index[key].copy() for key in keys if key in index}
 
 
 def _new_open_places(rule: Clause, known: Container[tuple[str, int]]) -> list[tuple[str, int]]:
@@ -143,6 +142,8 @@ def bound_variables(
 
 def tuple_rule(aggregate: Lit) -> Clause:
     """An aggregate's conditions as a rule, whose head holds the tuple. Its local variables are ordinary ones there."""
+    from delpasp.language.aggregates import Aggregate
+
     parts = Aggregate.of(opened(aggregate))
     return Clause(("", *parts.terms), parts.conditions, parts.absent)
 
@@ -151,6 +152,8 @@ def literals_read(conditions: Iterable[Lit]) -> Iterator[Lit]:
     """The conditions that are no built-ins, with an aggregate's own in its place."""
     for condition in conditions:
         if condition[0] in AGGREGATES:
+            from delpasp.language.aggregates import Aggregate
+
             parts = Aggregate.of(condition)
             yield from literals_read([*parts.conditions, *parts.absent])
         elif condition[0] not in BUILT_INS:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, filterfalse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from delpasp.errors import LimitError, TimeLimitError
 from delpasp.knowledge.clause_index import ClauseIndex
 from delpasp.knowledge.facts import Block, Goal, Mode, stacked
 from delpasp.knowledge.overlay import updated
-from delpasp.knowledge.values import Function
 from delpasp.language.builtins import Undefined, holds
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Exemption
 from delpasp.language.operators import AGGREGATES, COMPUTED
 from delpasp.language.terms import Lit
+
+if TYPE_CHECKING:
+    from delpasp.knowledge.values import Function
 
 _FEW = 16
 """So many rules, or retracted facts, are quicker to go through one by one than to index or to clear away."""
@@ -226,7 +228,7 @@ class Predicate:
         return rest._replace(
             blocks=(*tables, Block(written)) if written else tuple(tables),
             retracted={row: True for row in self.retracted if len(row) not in sizes},
-            function=self.function and _Narrowed(self.function, sizes),
+            function=self.function and self.function.without_sizes(sizes),
         )
 
     def abridged(self, kept: Collection[Clause | Exemption]) -> Predicate:
@@ -284,27 +286,20 @@ class Predicate:
             _index=None if self._index is None else self._index.changed(new, gone),
         )
 
-    def set_rules(self, ground: Iterable[Clause]) -> None:
-        """Fill in the ground rules of a predicate that nobody else holds yet."""
-        by_head: dict[Lit, list[Clause]] = {}
-        strict = 0
-        for rule in ground:
-            by_head.setdefault(rule.head, []).append(rule)
-            strict += rule.strict
-        self.ground, self.has_rules = by_head, bool(by_head)
-        if strict:
-            self._strict_rules, self.has_strict_rules = strict, True
 
-
-class _Narrowed(Function):
-    """A function that gives nothing for goals of some sizes."""
-
-    def __init__(self, whole: Function, sizes: Collection[int]) -> None:
-        super().__init__(whole.function)
-        self._whole, self._sizes = whole, sizes
-
-    def select(self, goal: Goal) -> list[Lit]:
-        return [] if len(goal) in self._sizes else self._whole.select(goal)
+def plain_predicate(rules: Iterable[Clause], block: Block | None) -> Predicate:
+    """One with only ground rules and facts. A large program may have a predicate for each rule, so this is quick."""
+    predicate = Predicate()
+    by_head: dict[Lit, list[Clause]] = {}
+    for rule in rules:
+        by_head.setdefault(rule.head, []).append(rule)
+        if rule.strict:
+            predicate._strict_rules, predicate.has_strict_rules = predicate._strict_rules + 1, True
+    if by_head:
+        predicate.ground, predicate.has_rules = by_head, True
+    if block:
+        predicate.blocks = (block,)
+    return predicate
 
 
 NOTHING = Predicate()

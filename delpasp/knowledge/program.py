@@ -6,12 +6,9 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, filterfalse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from delpasp.errors import Place, ProgramError
-from delpasp.knowledge import lessons
-from delpasp.knowledge.agreements import Agreements
-from delpasp.knowledge.edits import Edits
 from delpasp.knowledge.facts import Block
 from delpasp.knowledge.outline import Outline, written_literals
 from delpasp.knowledge.overlay import updated
@@ -19,7 +16,6 @@ from delpasp.knowledge.predicate import Predicate
 from delpasp.knowledge.preferences import Preferences
 from delpasp.knowledge.settings import Settings
 from delpasp.knowledge.text import ProgramText
-from delpasp.knowledge.values import Function
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Agreed, Exemption, Phrase, Prefer, Statement
 from delpasp.language.operators import AGGREGATES, COMPUTED, is_operation
@@ -27,8 +23,13 @@ from delpasp.language.source import Span, place_of
 from delpasp.language.terms import Lit, Term, Var, is_ground, opposite, subterms
 from delpasp.limits import check_time
 
+if TYPE_CHECKING:
+    from delpasp.knowledge.agreements import Agreements
+    from delpasp.knowledge.edits import Edits
+    from delpasp.knowledge.values import Function
+
 Placed = tuple[Statement, Span | None]
-_NO_DIRECTIVES = Settings(), Preferences(), Agreements()
+_NO_DIRECTIVES = Settings(), Preferences()
 
 
 class Program:
@@ -43,11 +44,10 @@ class Program:
     ) -> None:
         """What is wrong with the directives goes into `errors`. `excused` are the labels of unreadable rules."""
         self.text = text
-        self.functions = {name: Function(function) for name, function in functions.items()}
+        self.functions = _wrapped(functions) if functions else {}
         self.files: tuple[str, ...] = tuple([file.path for file in text.files if file.path])
         """The real path of every file that it names or was read from. No output may replace one."""
-        self.edits = Edits(text)
-        self.settings, self.preferences, self.agreements = _NO_DIRECTIVES
+        self.settings, self.preferences = _NO_DIRECTIVES
         self._edited: Mapping[str, Predicate] = {
             name: text.predicate(name).with_function(function) for name, function in self.functions.items()
         }
@@ -126,6 +126,18 @@ class Program:
         return {name: value for name, value in vars(self).items() if name not in ("outline", "mentioned", "terms")}
 
     @cached_property
+    def edits(self) -> Edits:
+        from delpasp.knowledge.edits import Edits
+
+        return Edits(self.text)
+
+    @cached_property
+    def agreements(self) -> Agreements:
+        from delpasp.knowledge.agreements import Agreements
+
+        return Agreements()
+
+    @cached_property
     def outline(self) -> Outline:
         return Outline(map(self.predicate, self._outlined), self.text.assumed())
 
@@ -194,14 +206,18 @@ class Program:
 
     def citation(self, clause: Clause) -> str:
         """The comment above the rule of which the clause is an instance, or the empty text."""
+        from delpasp.knowledge.lessons import is_heading
+
         comment = next((source.span.comment for source in self.sources(clause) if source.span), "")
-        return "" if comment and lessons.is_heading(comment) else comment
+        return "" if comment and is_heading(comment) else comment
 
     def learned_from(self, statement: Statement) -> str | None:
         """The expert that a directive, a clause, or the rule of which the clause is an instance was learned from."""
+        from delpasp.knowledge.lessons import expert_of
+
         for stored in self.sources(statement)[:1] if isinstance(statement, Clause) else [statement]:
             if (note := self.edits.note_of(stored)) is not None:
-                return lessons.expert_of(note)
+                return expert_of(note)
             if self.text.has_lessons and not self.edits.cuts(stored):
                 for span in self.text.spans(stored):
                     return file.expert_at(span.start) if (file := self.text.file_of(span)) else None
@@ -337,6 +353,12 @@ class Program:
         ]
         if labelled or new or gone:
             self.settings = self.settings.changed(labelled, new, gone, errors, excused)
+
+
+def _wrapped(functions: Mapping[str, Callable[..., Any]]) -> dict[str, Function]:
+    from delpasp.knowledge.values import Function
+
+    return {name: Function(function) for name, function in functions.items()}
 
 
 def signature(literal: Lit) -> tuple[str, int]:

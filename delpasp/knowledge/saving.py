@@ -116,7 +116,7 @@ def _moved(directive: Statement, old: str | None, new: str | None) -> Statement:
         file, rest = directive.location, ""
         with suppress(DataError):  # A table that `--facts` replaces need not exist.
             file, rest = split(directive.location, old or "")
-        return directive._replace(location=_relative(os.path.join(old or "", file), new) + rest)
+        return TableDirective(directive.name, directive.columns, _relative(os.path.join(old or "", file), new) + rest)
     return directive
 
 

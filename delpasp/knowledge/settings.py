@@ -111,7 +111,7 @@ class Settings:
     def naming(self, clause: Clause) -> list[Priority | Guard]:
         """The directives that refer to the clause, and would dangle without it."""
         priorities = self.of_kind(Priority) if clause in self.priorities.ranks else ()
-        return [*(one for one in priorities if clause in map(self.rule_of, one)), *self._guards_naming(clause)]
+        return [*(one for one in priorities if clause in map(self.rule_of, one.parts)), *self._guards_naming(clause)]
 
     def is_named(self, clause: Clause) -> bool:
         return bool(self._by_kind and (clause in self.priorities.ranks or self._guards_naming(clause)))

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from delpasp.errors import Notice
-from delpasp.knowledge.lessons import Lesson, lessons_in
-from delpasp.knowledge.predicate import NOTHING, Predicate
-from delpasp.knowledge.text_facts import plain_block, read_whole
-from delpasp.language.bulk.statements import PlainStatements
+from delpasp.knowledge.facts import Block
+from delpasp.knowledge.predicate import NOTHING, Predicate, plain_predicate
+from delpasp.language.bulk.statements import FEW_RUNS, PlainStatements
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import AgentName, Directive, Drop, Include, Prefer, Statement
 from delpasp.language.operators import COMPUTED
 from delpasp.language.source import Span
 from delpasp.language.terms import Lit
+
+if TYPE_CHECKING:
+    from delpasp.knowledge.lessons import Lesson
 
 
 def identity(statement: Statement) -> Hashable:
@@ -64,20 +66,25 @@ class ProgramFile:
         return chain(self.plain.facts, self.plain.rules, self.parsed, self._dropped_clauses)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.plain.rules or name in self.plain.facts or name in self.parsed
+        return bool(self.plain.rules.runs(name) or self.plain.facts.runs(name)) or name in self.parsed
 
     def read(self, name: str, earlier: Predicate) -> Predicate:
         """A predicate of the files that were read before, with what this one says about it."""
         for clause in self._dropped_clauses.get(name, ()):
             earlier = earlier.without(clause)
-        rules = self.plain.read_rules(name) if name in self.plain.rules else []
+        rules = self.plain.read_rules(name, runs) if (runs := self.plain.rules.runs(name)) else []
+        runs = self.plain.facts.runs(name)
+        block: Block | None = None
+        if len(runs) >= FEW_RUNS:
+            from delpasp.knowledge.text_facts import TextBlock
+
+            block = TextBlock(self.plain, name)
+        elif runs:
+            block = Block(self.plain.read_facts(name, runs))
         if earlier is NOTHING:
-            predicate = Predicate()
-            predicate.set_rules(rules)
+            predicate = plain_predicate(rules, block) if rules or block else NOTHING
         else:
-            predicate = earlier.with_clauses(rules)
-        if name in self.plain.facts:
-            predicate = predicate.with_block(plain_block(self.plain, name))
+            predicate = earlier.with_clauses(rules).with_block(block) if block else earlier.with_clauses(rules)
         return predicate.with_clauses(self.parsed[name]) if name in self.parsed else predicate
 
     def spans_of_fact(self, fact: Lit) -> list[Span]:
@@ -93,10 +100,22 @@ class ProgramFile:
 
     @cached_property
     def lessons(self) -> list[Lesson]:
+        from delpasp.knowledge.lessons import lessons_in
+
         return lessons_in(self.source.text)
+
+    @property
+    def is_of_first_release(self) -> bool:
+        if not self.plain.features.has_comments:
+            return False
+        from delpasp.knowledge.lessons import is_of_first_release
+
+        return is_of_first_release(self.source.text)
 
     def expert_at(self, offset: int) -> str | None:
         """The expert that the statement at this offset was learned from."""
+        from bisect import bisect
+
         before = bisect(self.lessons, offset, key=lambda lesson: lesson.start)
         return self.lessons[before - 1].expert if before and offset < self.lessons[before - 1].end else None
 
@@ -147,7 +166,7 @@ class ProgramText:
     def read_large_predicates(self) -> None:
         for name in [name for file in self.files for name, runs in file.plain.facts.items() if len(runs) > 1]:
             for block in self.predicate(name).blocks:
-                read_whole(block)
+                block.read()
 
     def names_with_rules(self) -> Iterator[str]:
         return chain.from_iterable(chain(file.plain.rules, file.parsed) for file in self.files)
@@ -165,12 +184,11 @@ class ProgramText:
     def predicate(self, name: str) -> Predicate:
         predicate = self._read.get(name)
         if predicate is None:
-            if name not in self:
-                return NOTHING
             predicate = NOTHING
-            for file in self._holders.get(name, self.files):
+            for file in self._holders.get(name, ()) if self._holders else self.files:
                 predicate = file.read(name, predicate)
-            self._read[name] = predicate
+            if predicate is not NOTHING:
+                self._read[name] = predicate
         return predicate
 
     def has(self, statement: Statement) -> bool:

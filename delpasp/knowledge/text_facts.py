@@ -5,23 +5,22 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from delpasp.knowledge.facts import Block, Goal, Mode
-from delpasp.language.bulk.facts import FEW_RUNS, PlainFacts
+from delpasp.language.bulk.facts import PlainFacts
 from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.terms import Lit
 
 
-def plain_block(plain: PlainStatements, name: str) -> Block:
-    """The plain facts with this signed name."""
-    return Block(plain.read_facts(name)) if len(plain.facts[name]) < FEW_RUNS else _Unread(PlainFacts(plain, name))
+class TextBlock(Block):
+    """The plain facts with one signed name."""
 
-
-def read_whole(block: Block) -> None:
-    if type(block.rows) is PlainFacts:
-        block.rows = block.rows.read()
-
-
-class _Unread(Block):
     __slots__ = ()
+
+    def __init__(self, plain: PlainStatements, name: str) -> None:
+        super().__init__(PlainFacts(plain, name))
+
+    def read(self) -> None:
+        if type(self.rows) is PlainFacts:
+            self.rows = self.rows.read()
 
     @property
     def size(self) -> int:
@@ -31,9 +30,9 @@ class _Unread(Block):
         if type(self.rows) is PlainFacts:
             if (found := self.rows.search(goal)) is not None:
                 return found
-            read_whole(self)
+            self.read()
         return Block.select(self, goal, mode)
 
     def branching(self, mode: Mode) -> tuple[int, int]:
-        read_whole(self)
+        self.read()
         return super().branching(mode)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from delpasp.errors import DelpError, ProgramError
@@ -21,9 +21,13 @@ def from_term(term: Term) -> Any:
 class Function:
     """A function that is a test if it takes all of a literal's arguments, and otherwise computes the last one."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], barred: frozenset[int] = frozenset()) -> None:
+        self.function, self._barred = function, barred
         self._inputs: dict[int, int] = {}
+
+    def without_sizes(self, sizes: Iterable[int]) -> Function:
+        """One that gives nothing for goals of these lengths."""
+        return Function(self.function, self._barred.union(sizes))
 
     def inputs(self, arity: int) -> int:
         """How many arguments must be known before the call."""
@@ -42,6 +46,8 @@ class Function:
     def select(self, goal: Goal) -> list[Lit]:
         from delpasp.tables.python_values import to_term
 
+        if len(goal) in self._barred:
+            return []
         known = goal[: 1 + self.inputs(len(goal) - 1)]
         if None in known:
             return []

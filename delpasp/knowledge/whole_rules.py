@@ -17,7 +17,7 @@ def learn_rules(
 ) -> Program:
     """The priorities name the rules by the labels that they come with, and are left out if they name any other."""
     named = {rule.label: rule for rule in rules}
-    pairs = [[named.get(side) if isinstance(side, str) else side for side in priority] for priority in priorities]
+    pairs = [[named.get(side) if isinstance(side, str) else side for side in one.parts] for one in priorities]
     ranked = dict.fromkeys((higher, lower) for higher, lower in pairs if higher and lower)
     needing_labels = set(chain.from_iterable(ranked))
     for rule in rules:
@@ -73,7 +73,7 @@ def _with_priorities(program: Program, pairs: list[tuple[Clause, Clause]], note:
         settings = program.settings
         new = [(higher, lower, _priority(program, higher, lower)) for higher, lower in pairs]
         cycles = settings.priorities.with_pairs(new).cycles([higher for higher, _ in pairs])
-        own = ([one for one in cycle if tuple(map(settings.rule_of, one)) not in wanted] for cycle in cycles)
+        own = ([one for one in cycle if tuple(map(settings.rule_of, one.parts)) not in wanted] for cycle in cycles)
         if not (cut := [some[0] for some in own if some]):
             break
         program = editing.remove(program, cut)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from itertools import count
+from typing import TYPE_CHECKING
 
 from delpasp.language import advice
-from delpasp.language.aggregates import Aggregate
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.condition_parser import ConditionParser
 from delpasp.language.operators import AGGREGATES, COMPUTED, EQUAL, IN, INFIX, IS, RELATIONS, UNEQUAL, is_operation
-from delpasp.language.scopes import ScopeError, localized
 from delpasp.language.terms import Lit, Term, Var, is_ground
 from delpasp.language.tokens import DIGITS, is_name
 from delpasp.limits import check_time
+
+if TYPE_CHECKING:
+    from delpasp.language.aggregates import Aggregate
 
 
 class ClauseParser(ConditionParser):
@@ -38,6 +40,8 @@ class ClauseParser(ConditionParser):
                 has_body = self.take(",")
         if not assumed and not self.has_aggregates:
             return Clause(literals[0], tuple(literals[1:]), (), strict, self.label, self.span)
+        from delpasp.language.scopes import ScopeError, localized
+
         try:
             closed, assumptions = localized(literals, assumed)
         except ScopeError as error:
@@ -121,6 +125,8 @@ class ClauseParser(ConditionParser):
         return [aggregate.literal, (name, *sides)]
 
     def _aggregate(self) -> Aggregate:
+        from delpasp.language.aggregates import Aggregate
+
         name = self.tokens[self.at]
         self.at += 1
         example = f"as in {name}{{A, E : cost(E, A)}}"

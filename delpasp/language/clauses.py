@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 
-from delpasp.language.renaming import are_variants, maps_onto, outline
 from delpasp.language.source import Span
 from delpasp.language.spelling import Literal, spell
 from delpasp.language.terms import Binding, Lit, Term, Var, is_ground, match, substitute
@@ -65,6 +64,8 @@ class Clause:
         binding: Binding = {}
         if self.strict != other.strict or not match(self.head, other.head, binding):
             return False
+        from delpasp.language.renaming import maps_onto
+
         return maps_onto(self._conditions(), other._conditions(), binding)
 
     def _conditions(self) -> list[Lit]:
@@ -73,15 +74,23 @@ class Clause:
     def _identity(self) -> tuple[bool, bool, Hashable]:
         """What equal clauses share. That settles it for ground ones, which the second item marks."""
         if self._key is None:
-            conditions, ground = self._conditions(), self.is_ground
-            form = (self.head, frozenset(conditions)) if ground else outline(self.head, conditions)
-            self._key = self.strict, ground, form
+            conditions = self._conditions()
+            if self.is_ground:
+                self._key = self.strict, True, (self.head, frozenset(conditions))
+            else:
+                from delpasp.language.renaming import outline
+
+                self._key = self.strict, False, outline(self.head, conditions)
         return self._key
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Clause) or (identity := self._identity()) != other._identity():
             return False
-        return identity[1] or are_variants([self.head, *self._conditions()], [other.head, *other._conditions()])
+        if identity[1] or self is other:
+            return True
+        from delpasp.language.renaming import are_variants
+
+        return are_variants([self.head, *self._conditions()], [other.head, *other._conditions()])
 
     def __hash__(self) -> int:
         return hash(self._key or self._identity())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.spelling import quote, spell
@@ -18,42 +18,38 @@ COLUMN_TYPES = ("text", "number", "boolean", "date")
 PLACEHOLDER = r"\{\{|\}\}|\{\s*+(\w++)\s*+\}"
 """A `{Variable}` in a phrase, or a doubled brace, which stands for one."""
 
-T = TypeVar("T", bound=type)
+
+class Directive:
+    """It never changes. Equal ones are of one kind and have equal parts, so `a > b` is not `#trust a > b`."""
+
+    parts: tuple[object, ...]
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.parts == self.parts
+
+    def __hash__(self) -> int:
+        return hash(self.parts)
 
 
-def _distinct(kind: T) -> T:
-    """Make a named tuple equal only to its own kind, so that `a > b` is not `#trust a > b`.
-
-    Dataclasses behave so, but importing them would add a tenth to the time of a small query.
-    """
-
-    def same(self: tuple[object, ...], other: object) -> bool:
-        return isinstance(other, kind) and tuple.__eq__(self, other)
-
-    for name, method in {"__eq__": same, "__ne__": lambda self, other: not same(self, other)}.items():
-        setattr(kind, name, method)
-    return kind
-
-
-@_distinct
-class Priority(NamedTuple):
+class Priority(Directive):
     """`r2 > r1` between labels, or `has_priority` between rules."""
 
-    higher: str | Clause
-    lower: str | Clause
+    parts: tuple[str | Clause, str | Clause]
 
-    def __str__(self) -> str:
+    def __init__(self, higher: str | Clause, lower: str | Clause) -> None:
+        self.higher, self.lower = self.parts = higher, lower
+
+    def __repr__(self) -> str:
         if isinstance(self.higher, str):
             return f"{self.higher} > {self.lower}"
         return f"has_priority(({self.higher}), ({self.lower}))"
 
 
-class Prefer(NamedTuple):
+class Prefer(Directive):
     """`#prefer`, whose relation is `>` or `=`."""
 
-    first: Argument
-    relation: str
-    second: Argument
+    def __init__(self, first: Argument, relation: str, second: Argument) -> None:
+        self.first, self.relation, self.second = self.parts = first, relation, second
 
     @property
     def pair(self) -> frozenset[Argument]:
@@ -63,60 +59,57 @@ class Prefer(NamedTuple):
     def winner(self) -> Argument | None:
         return self.first if self.relation == ">" else None
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#prefer {self.first} {self.relation} {self.second}"
 
 
-class Exemption(NamedTuple):
+class Exemption(Directive):
     """`#except` removes the instances of a clause, and `#allow` shields one from an `#except` with variables."""
 
-    directive: str
-    clause: Clause
+    def __init__(self, directive: str, clause: Clause) -> None:
+        self.directive, self.clause = self.parts = directive, clause
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#{self.directive} {self.clause}"
 
 
-class Guard(NamedTuple):
+class Guard(Directive):
     """`#keep` or `#private`: for a label or literal, or with an arity for the predicate that `target` names."""
 
-    directive: str
-    target: Lit
-    arity: int | None = None
+    def __init__(self, directive: str, target: Lit, arity: int | None = None) -> None:
+        self.directive, self.target, self.arity = self.parts = directive, target, arity
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#{self.directive} {spell(self.target)}{'' if self.arity is None else f'/{self.arity}'}"
 
 
-class CriterionDirective(NamedTuple):
+class CriterionDirective(Directive):
     """`#criterion`, or one of LIDIA's ways of naming a criterion, with the names as they were written."""
 
-    names: tuple[str, ...]
-    lidia: bool = False
+    def __init__(self, names: tuple[str, ...], lidia: bool = False) -> None:
+        self.names, self.lidia = self.parts = names, lidia
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"use_criterion({self.names[0]})" if self.lidia else f"#criterion {', '.join(self.names)}"
 
 
-@_distinct
-class Declaration(NamedTuple):
+class Declaration(Directive):
     """`#input`, `#disclose` or `#personal`, for a predicate of either sign."""
 
-    directive: str
-    name: str
-    arity: int
+    def __init__(self, directive: str, name: str, arity: int) -> None:
+        self.directive, self.name, self.arity = self.parts = directive, name, arity
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#{self.directive} {spell((self.name,))}/{self.arity}"
 
 
-@_distinct
-class Include(NamedTuple):
+class Include(Directive):
     """`#include`, with the path as it was written."""
 
-    path: str
+    def __init__(self, path: str) -> None:
+        self.path, self.parts = path, (path,)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#include {quote(self.path)}"
 
 
@@ -134,29 +127,26 @@ class TableColumn(NamedTuple):
         return header + (f": {self.type}" if self.type else "") + (f"({quote(self.format)})" if self.format else "")
 
 
-@_distinct
-class TableDirective(NamedTuple):
+class TableDirective(Directive):
     """`#table`, with the signed name of the facts. Without columns, it takes all that the table has."""
 
-    name: str
-    columns: tuple[TableColumn, ...]
-    location: str
+    def __init__(self, name: str, columns: tuple[TableColumn, ...], location: str) -> None:
+        self.name, self.columns, self.location = self.parts = name, columns, location
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         columns = f"({', '.join(map(str, self.columns))})" if self.columns else ""
         return f"#table {spell((self.name,))}{columns} from {quote(self.location)}"
 
 
-@_distinct
-class Phrase(NamedTuple):
+class Phrase(Directive):
     """`#phrase`, which says how reasons put a literal into words.
 
     >>> Phrase(("owns", Var("P"), "car"), "{P} has a car").say(("owns", "ann", "car"))
     'ann has a car'
     """
 
-    literal: Lit
-    text: str
+    def __init__(self, literal: Lit, text: str) -> None:
+        self.literal, self.text = self.parts = literal, text
 
     def say(self, literal: Lit, word: Callable[[Term], str] = spell) -> str | None:
         """The text with the literal's terms in it, or None if the phrase is for another literal."""
@@ -165,67 +155,52 @@ class Phrase(NamedTuple):
             return None
         return re.sub(PLACEHOLDER, lambda found: word(binding[Var(found[1])]) if found[1] else found[0][0], self.text)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#phrase {spell(self.literal)} {quote(self.text)}"
 
 
-@_distinct
-class Agreed(NamedTuple):
+class Agreed(Directive):
     """`#agreed`, which records that a session with the named expert ended in agreement on a ground literal."""
 
-    literal: Lit
-    expert: str
+    def __init__(self, literal: Lit, expert: str) -> None:
+        self.literal, self.expert = self.parts = literal, expert
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#agreed {spell(self.literal)} by {quote(self.expert)}"
 
 
-@_distinct
-class AgentName(NamedTuple):
+class AgentName(Directive):
     """`#agent`, the name under which clients record what they learn from this program."""
 
-    name: str
+    def __init__(self, name: str) -> None:
+        self.name, self.parts = name, (name,)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#agent {quote(self.name)}"
 
 
-@_distinct
-class Trust(NamedTuple):
+class Trust(Directive):
     """`#trust`, between the names of two experts."""
 
-    higher: str
-    lower: str
+    parts: tuple[str, str]
 
-    def __str__(self) -> str:
+    def __init__(self, higher: str, lower: str) -> None:
+        self.higher, self.lower = self.parts = higher, lower
+
+    def __repr__(self) -> str:
         return f"#trust {quote(self.higher)} > {quote(self.lower)}"
 
 
-@_distinct
-class Drop(NamedTuple):
+class Drop(Directive):
     """`#drop` leaves out a statement of an included file, which saving may never change."""
 
-    statement: Statement
+    def __init__(self, statement: Statement) -> None:
+        self.statement, self.parts = statement, (statement,)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"#drop {write(self.statement)[:-1]}"
 
 
-Directive = (
-    Priority
-    | Prefer
-    | Exemption
-    | Guard
-    | CriterionDirective
-    | Declaration
-    | Include
-    | TableDirective
-    | Phrase
-    | Agreed
-    | AgentName
-    | Trust
-    | Drop
-)
 Statement = Clause | Directive
 
 

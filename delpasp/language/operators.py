@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from delpasp.language import dates
 from delpasp.language.numbers import ratio, rounded
@@ -18,22 +18,25 @@ EQUAL, UNEQUAL, IS, IN, MOD = "=", "\\=", "is", " in ", " mod "
 """A functor in spaces can be mistaken for no name, so a program is free to have its own `in(a, b)` or `mod(a, b)`."""
 
 
-class BuiltIn(NamedTuple):
+class BuiltIn:
     """A relation between two terms. A literal with its name counts as a fact if it holds."""
 
-    name: str
-    words: str
-    denial: str
-    inputs: tuple[int, ...] = (1, 2)
-    """The places in the literal that must be known. The relation gives values to the other."""
-    evaluated: tuple[int, ...] = ()
-    """The places at which arithmetic may stand."""
-    order: Callable[[Any, Any], Any] | None = None
-    """Python's operator, if the relation orders its sides."""
-
-    @property
-    def symbol(self) -> str:
-        return self.name.strip()
+    def __init__(
+        self,
+        name: str,
+        words: str,
+        denial: str,
+        inputs: tuple[int, ...] = (1, 2),
+        evaluated: tuple[int, ...] = (),
+        order: Callable[[Any, Any], Any] | None = None,
+    ) -> None:
+        self.name, self.symbol, self.words, self.denial = name, name.strip(), words, denial
+        self.inputs = inputs
+        """The places in the literal that must be known. The relation gives values to the other."""
+        self.evaluated = evaluated
+        """The places at which arithmetic may stand."""
+        self.order = order
+        """Python's operator, if the relation orders its sides."""
 
 
 BUILT_INS = {
@@ -51,23 +54,20 @@ BUILT_INS = {
 }
 
 
-class Operation(NamedTuple):
+class Operation:
     """An operator or a function of arithmetic."""
 
-    functor: str
-    words: str
-    """How to say it, with `{0}` and `{1}` for its operands."""
-    forms: Mapping[str, Callable[..., Any]]
-    """What to compute for each sequence of operands: `n` is a number, `d` a date and `t` a time.
+    def __init__(self, functor: str, words: str, forms: Mapping[str, Callable[..., Any]], precedence: int = 0) -> None:
+        self.functor, self.symbol = functor, functor.strip()
+        self.words = words
+        """How to say it, with `{0}` and `{1}` for its operands."""
+        self.forms = forms
+        """What to compute for each sequence of operands: `n` is a number, `d` a date and `t` a time.
 
-    A form that ends in `+` is for one or more of that sort. A ValueError says why there is no value.
-    """
-    precedence: int = 0
-    """How tightly an operator binds. A function has 0."""
-
-    @property
-    def symbol(self) -> str:
-        return self.functor.strip()
+        A form that ends in `+` is for one or more of that sort. A ValueError says why there is no value.
+        """
+        self.precedence = precedence
+        """How tightly an operator binds. A function has 0."""
 
     @property
     def arities(self) -> range:

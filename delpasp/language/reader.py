@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import repeat
+from typing import TYPE_CHECKING
 
 from delpasp.errors import DelpError, DelpSyntaxError, TimeLimitError
 from delpasp.language.bulk import patterns
 from delpasp.language.bulk.literals import literal
-from delpasp.language.bulk.rules import RuleReader
 from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.clauses import Clause
 from delpasp.language.directives import Statement
@@ -19,6 +19,9 @@ from delpasp.language.term_parser import BRACKETS
 from delpasp.language.terms import Lit
 from delpasp.language.tokens import GAP, STATEMENT
 from delpasp.limits import check_time
+
+if TYPE_CHECKING:
+    from delpasp.language.bulk.rules import RuleReader
 
 MAX_ERRORS = 1000
 """Reading stops at this many errors, since the file is then probably no program at all."""
@@ -71,8 +74,11 @@ class ParsedStatements:
 def read_program(source: Source, functions: Collection[str] = ()) -> tuple[PlainStatements, ParsedStatements]:
     """A whole program: its plain statements, still unread, and the rest."""
     plain = PlainStatements(source)
-    quick = RuleReader(plain.features) if len(plain.others) >= _MANY else None
-    return plain, ParsedStatements(plain.others, functions, quick)
+    if len(plain.others) < _MANY:
+        return plain, ParsedStatements(plain.others, functions)
+    from delpasp.language.bulk.rules import RuleReader
+
+    return plain, ParsedStatements(plain.others, functions, RuleReader(plain.features))
 
 
 def read_statements(source: Source, functions: Collection[str] = ()) -> list[tuple[Statement, Span]]:

@@ -36,7 +36,7 @@ class TermParser:
 
     def __init__(self, span: Span) -> None:
         self.span = span
-        tokens = TOKEN.findall(span.source.text, span.start, span.end)
+        tokens = re.compile(TOKEN).findall(span.source.text, span.start, span.end)
         self.tokens: list[str] = [SYNONYMS.get(token, token) for token in tokens] + ["", ""]
         self.at = 0
         self.has_aggregates = not AGGREGATES.keys().isdisjoint(tokens)
@@ -49,7 +49,7 @@ class TermParser:
     def offsets(self, at: int) -> tuple[int, int]:
         """Where a token starts and ends in the source."""
         source, start, end = self.span
-        self._matches = self._matches or TOKEN.finditer(source.text, start, end)
+        self._matches = self._matches or re.compile(TOKEN).finditer(source.text, start, end)
         self._offsets += (found.span(1) for found in islice(self._matches, max(0, at + 1 - len(self._offsets))))
         return self._offsets[at] if at < len(self._offsets) else (end, end)
 

@@ -20,10 +20,11 @@ MOMENT = rf"(?:(?:19|20)[0-9]{{2}}-[0-9]{{1,2}}-[0-9]{{1,2}}|[0-9]{{4}}-[01][0-9
 _UNCLOSED = r"""["'][^\r\n]*+|/\*(?s:.*)"""
 _SYMBOL = r"-<|<-|=<|<=|>=|\\=|!=|//|:-|::"
 
-TOKEN = re.compile(
+TOKEN = (
     rf"{GAP}([A-Z_]\w*+|[^\W\d]{NAME_TAIL}|(?:(?:{MOMENT})(?![0-9])|{NUMBER})\w*+"
     rf"|{QUOTED}|{_UNCLOSED}|\#\w++|{_SYMBOL}|(?s:.)|\Z)"
 )
+"""A gap, and in a group the token after it."""
 STATEMENT = rf"""{GAP}((?>(?:[^.%/"']++|\.(?=[0-9])|{COMMENT}|{QUOTED}|/(?!\*))*)(?:\.|{_UNCLOSED}|\Z))"""
 """A gap, and in a group everything up to the dot that ends a statement, whether or not it can be parsed."""
 

@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from delpasp.grounding.chaining import Chainer
-from delpasp.grounding.trails import UNREACHED
+from delpasp.grounding.recursion import UNREACHED
 from delpasp.search.supports import Supports
 
 

@@ -7,7 +7,6 @@ those walks meet can be an opponent. `encodings/attacks.lp` has clingo say which
 
 from __future__ import annotations
 
-from delpasp.asp.problems import attackers
 from delpasp.dialectics.closure import PREMISE
 from delpasp.limits import check_time
 from delpasp.search.supports import Supports
@@ -36,6 +35,8 @@ def opponents(supports: Supports, claim: int) -> list[int]:
         parts.update({} if is_strict_truth[literal ^ 1] else {literal ^ 1: None})
         candidates = [part for part in parts if part not in follows and part not in found and derivable(part)]
         if candidates:
+            from delpasp.asp.problems import attackers
+
             check_time()
             known = [part for part in (literal, *parts) if part in follows]
             found.update(dict.fromkeys(attackers(cone, known, candidates, rules)))

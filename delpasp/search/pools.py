@@ -9,15 +9,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp import stats
-from delpasp.asp.problems import ArgumentProblem, ArgumentSolver, Region
 from delpasp.dialectics.arguments import Arg, Arguments
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.memo import Memo
 from delpasp.limits import check_time
-from delpasp.search.depths import Depths
 from delpasp.search.supports import MANY, Supports
+
+if TYPE_CHECKING:
+    from delpasp.asp.problems import ArgumentProblem, ArgumentSolver
+    from delpasp.search.depths import Depths
 
 BATCH = 64
 """About so many arguments for a claim are listed at once. Trying that many costs about as much as learning regions."""
@@ -27,16 +30,29 @@ MAX_LISTED = 10_000
 """The arguments of a whole dispute. The tables of its game grow with the square of this, and then take up to 300 MB."""
 
 
+class Region(NamedTuple):
+    """The arguments that have all of some rules and none of some others, and whose closure holds a literal."""
+
+    used: frozenset[int]
+    unused: frozenset[int] = frozenset()
+    holds: int | None = None
+
+
 class Pools(Arguments):
     def __init__(self, cone: Cone) -> None:
         super().__init__(cone)
         self.supports = supports = Supports(cone)
-        self.depths = Depths(supports)
         self.of: Memo[int, Pool] = Memo(lambda claim: Pool(self, claim, supports.small_support(claim, SMALL_SUPPORT)))
         """The pool for a claim."""
         self._within: Memo[tuple[int, frozenset[int]], Pool] = Memo(
             lambda key: Pool(self, key[0], supports.support(key[0], key[1]))
         )
+
+    @cached_property
+    def depths(self) -> Depths:
+        from delpasp.search.depths import Depths
+
+        return Depths(self.supports)
 
     def within(self, claim: int, rules: frozenset[int]) -> Pool:
         return self._within[claim, rules]
@@ -49,10 +65,13 @@ class Pools(Arguments):
         support = self.supports.support(claim, rules)
         if not self.supports.has_choice(support):
             return self.defeasible(support)
-        return ArgumentProblem(self.cone, claim, support, ()).derivations(1, minimal=True)[0]
+        return self.problem(claim, support, follows_on=False).derivations(1, minimal=True)[0]
 
-    def problem(self, claim: int, support: Sequence[int]) -> ArgumentProblem:
-        return ArgumentProblem(self.cone, claim, support, self.cone.consequences(support))
+    def problem(self, claim: int, support: Sequence[int], follows_on: bool = True) -> ArgumentProblem:
+        """Unless it `follows_on` over the strict rules, the caller must see to it that a derivation is coherent."""
+        from delpasp.asp.problems import ArgumentProblem
+
+        return ArgumentProblem(self.cone, claim, support, self.cone.consequences(support) if follows_on else ())
 
     def lies_in(self, argument: Arg, region: Region) -> bool:
         return (
@@ -92,7 +111,7 @@ class Pool:
         pools, is_all = self.pools, self.most <= most
         found = pools.supports.one_for_each_rule(self.claim, self.support) if is_all else None
         if found is None:
-            problem = ArgumentProblem(pools.cone, self.claim, self.support, ()) if is_all else self._problem
+            problem = pools.problem(self.claim, self.support, follows_on=False) if is_all else self._problem
             found = problem.derivations(most + 1, minimal=pools.supports.may_be_redundant(self.support))
         self.is_complete = len(found) <= most
         known = {argument.rules for argument in self.known}
@@ -130,11 +149,11 @@ class Pool:
 
     @cached_property
     def _solver(self) -> ArgumentSolver:
-        return ArgumentSolver(self._problem)
+        return self._problem.opened()
 
     @cached_property
     def _optimiser(self) -> ArgumentSolver:
-        return ArgumentSolver(self._problem, smallest=True)
+        return self._problem.opened(smallest=True)
 
     def _promise(self, rules: frozenset[int]) -> tuple[object, ...]:
         """Arguments that are ranked high come first, and then short ones with much evidence, as those tend to win."""
@@ -189,7 +208,7 @@ class Pool:
             rules, is_whole = depths.shallow(self.claim, bound, lambda r: r not in banned and head[r] not in barred)
             if len(rules) > SMALL_SUPPORT and self.pools.supports.small_support(self.claim, 4 * len(rules)) is not None:
                 return None
-            solver = ArgumentSolver(self.pools.problem(self.claim, rules), smallest) if rules else None
+            solver = self.pools.problem(self.claim, rules).opened(smallest) if rules else None
             found = solver.derivations(known, self, regions, limit) if solver else []
             if is_whole or (found and not (smallest and len(found[0]) > bound + 1)):  # No smaller one is deeper.
                 return found

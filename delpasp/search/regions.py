@@ -11,13 +11,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line
 from delpasp.grounding.memo import Memo
 from delpasp.search.families import Family, FamilyComparison
-from delpasp.search.pools import Pool, Pools
+from delpasp.search.pools import Pool, Pools, Region
 from delpasp.search.verdicts import Verdict
 
 Allowed = frozenset[int]

@@ -13,14 +13,13 @@ from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
-from delpasp.asp.problems import Region
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.criteria import Comparison
 from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.dialectics.lines import Line, opening
 from delpasp.limits import check_time
 from delpasp.search.evidence import EvidenceFirst
-from delpasp.search.pools import MAX_LISTED, Pools, PoolScan
+from delpasp.search.pools import MAX_LISTED, Pools, PoolScan, Region
 from delpasp.search.verdicts import Dependencies, Verdict
 from delpasp.stackless import Procedure, run
 

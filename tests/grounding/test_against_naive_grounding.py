@@ -13,12 +13,12 @@ from strategies import programs, queries, tangled, with_variables
 
 import delpasp
 from delpasp.engine.dispute import Dispute
-from delpasp.grounding import catalogue, cone, plans, tabling
+from delpasp.grounding import catalogue, cone, estimates, tabling
 
 
 @contextmanager
 def always_a_detour():
-    with patch.object(tabling, "WIDE", 0), patch.object(plans, "solutions", lambda *_: 0):
+    with patch.object(tabling, "WIDE", 0), patch.object(estimates, "solutions", lambda *_: 0):
         yield
 
 

@@ -63,7 +63,7 @@ def split_options(text: str) -> tuple[str, str]:
 
 
 def tokens(text: str) -> list[re.Match[str]]:
-    return [token for token in TOKEN.finditer(text) if token[1]]
+    return [token for token in re.finditer(TOKEN, text) if token[1]]
 
 
 def terminated(text: str) -> str:

@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from delpasp.engine.answers import Criteria, Finding
-from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.knowledge.program import Program
 from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, Var, opposite
@@ -41,6 +40,7 @@ def findings(
     batches = [some for (name, _), some in by_name.items() if len(some) >= fewest and _is_derived(program, name)]
     if batches:
         from delpasp.engine.bulk.listing import LiteralBatch
+        from delpasp.engine.bulk.unsupported import Unsupported
 
         with suppress(Unsupported):
             listing = LiteralBatch(program, criteria, timeout)
@@ -62,6 +62,7 @@ def instances(
     is_open = len(pattern) > 1 and all(type(term) is Var for term in pattern[1:])
     if is_open and _is_derived(program, pattern[0]) and _rows_beneath(program, pattern[0]) >= _fewest(program):
         from delpasp.engine.bulk.listing import LiteralBatch
+        from delpasp.engine.bulk.unsupported import Unsupported
 
         with suppress(Unsupported):
             return LiteralBatch(program, criteria, timeout).instances(pattern)

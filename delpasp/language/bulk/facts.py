@@ -6,12 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from delpasp.language.bulk.statements import SEARCHES, PlainStatements
+from delpasp.language.bulk.statements import FEW_RUNS, SEARCHES, PlainStatements
 from delpasp.language.terms import Lit
-
-FEW_RUNS = 4
-"""So little text is read as quickly as a pattern to search it is compiled. A search must also rule out all but
-one in so many runs."""
 
 
 class PlainFacts(Mapping[Lit, None]):

@@ -37,11 +37,14 @@ class HeadIndex(Mapping[str, Sequence[Run]]):
             return () if self._of_rules else heads.names
         return list(compress(heads.names, heads.arrows if self._of_rules else map(not_, heads.arrows)))
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._by_name or bool(self._by_stencil and isinstance(name, str) and self._search(name))
+    def runs(self, name: str) -> Sequence[Run]:
+        """There are none for a name that heads nothing."""
+        return self._search(name) if self._by_stencil else self._by_name.get(name, ())
 
     def __getitem__(self, name: str) -> Sequence[Run]:
-        return (self._by_stencil and self._search(name)) or self._by_name[name]
+        if runs := self.runs(name):
+            return runs
+        raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._complete())

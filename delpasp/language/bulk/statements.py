@@ -29,6 +29,9 @@ T = TypeVar("T")
 
 SEARCHES = 8
 """So many searches of the text for facts with one name take about half as long as reading them all."""
+FEW_RUNS = 4
+"""So little text is read as quickly as a pattern to search it is compiled. A search must also rule out all but
+one in so many runs."""
 _BATCH = 10_000
 """Facts become literals so many at a time: enough to share the work on a column, and few enough to take no memory."""
 _BETWEEN_FACTS = r"\)\s*+(?:<-\s*+true\s*+|)\.\s*+[-~\w]++\("
@@ -64,17 +67,20 @@ class PlainStatements:
     def read_facts(self, name: str, runs: Iterable[Run] | None = None) -> dict[Lit, None]:
         rows: dict[Lit, None] = {}
         batch: list[str] = []
-        for run in self.facts[name] if runs is None else runs:
+        for run in self.facts.runs(name) if runs is None else runs:
             batch += _take(self._spare_facts, run, name, self._facts_in)
             if len(batch) > _BATCH:
                 rows.update(zip(literals(name, batch), repeat(None)))
                 batch = []
-        rows.update(zip(literals(name, batch), repeat(None)))
+        if len(batch) == 1:  # In a program without variables, most names have just one.
+            rows[literal(name, batch[0])] = None
+        else:
+            rows.update(zip(literals(name, batch), repeat(None)))
         return rows
 
-    def read_rules(self, name: str) -> list[Clause]:
+    def read_rules(self, name: str, runs: Iterable[Run] | None = None) -> list[Clause]:
         rules: list[Clause] = []
-        for run in self.rules[name]:
+        for run in self.rules.runs(name) if runs is None else runs:
             rules += _take(self._spare_rules, run, name, self._rules_in)
         return rules
 
@@ -131,7 +137,7 @@ class PlainStatements:
 
     def runs_that_may_hold(self, goal: tuple[Any, ...]) -> Sequence[Run]:
         """Those in which the text of the goal's known arguments stands. An unknown one is None."""
-        text, runs = self.source.text, self.facts.get(goal[0], ())
+        text, runs = self.source.text, self.facts.runs(goal[0])
         for clue in sorted(_clues(goal), key=len, reverse=True):
             if len(runs) > 1:
                 runs = [run for run in runs if text.find(clue, *run) >= 0]
@@ -142,7 +148,7 @@ class PlainStatements:
 
     def _homes_of(self, fact: Lit) -> Iterable[Run]:
         name = fact[0]
-        runs = self.facts.get(name, ())
+        runs = self.facts.runs(name)
         if len(runs) < 2:
             return runs
         self._searches[name] += 1

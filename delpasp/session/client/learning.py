@@ -49,14 +49,15 @@ def _without_own(program: Program, book: Rulebook) -> Program:
     """Less its rules for the book's predicates that the expert lacks, and its own priorities among the others."""
     written = program.settings
     # A kept rule keeps its priorities, and those need the rules on their other side.
-    ranked = {written.rule_of(side) for one in written.of_kind(Priority) if is_kept(written, one) for side in one}
+    kept = [one for one in written.of_kind(Priority) if is_kept(written, one)]
+    ranked = {written.rule_of(side) for one in kept for side in one.parts}
     for rule in _rules_for(program, book.rules):
         if not book.covers(rule) and not is_kept(program.settings, rule) and rule not in ranked:
             program = remove_rule(program, rule)
     settings = program.settings
     own = []
     for priority in settings.of_kind(Priority):
-        higher, lower = map(settings.rule_of, priority)
+        higher, lower = map(settings.rule_of, priority.parts)
         if higher and lower and book.covers(higher) and book.covers(lower):
             # One that only bridges a rule which has just gone is needless, as the expert's follow.
             is_own = not book.order.is_above(higher, lower) and not is_kept(settings, priority)

@@ -51,7 +51,7 @@ def _with(program: Program, withdrawal: Withdrawal) -> Program:
     program = program.changed([(one, None) for one in withdrawal.cut if isinstance(one, Clause)])
 
     def has_its_rules(directive: Statement) -> bool:
-        return not isinstance(directive, Priority) or all(map(program.settings.rule_of, directive))
+        return not isinstance(directive, Priority) or all(map(program.settings.rule_of, directive.parts))
 
     directives = [one for one in withdrawal.cut if not isinstance(one, Clause) and has_its_rules(one)]
     return editing.add(program, [(one, None) for one in directives])
