@@ -20,6 +20,7 @@ from delpasp.language.terms import Lit, Term
 from delpasp.search.evidence import EvidenceFirst
 from delpasp.search.opponents import opponents
 from delpasp.search.pools import Pools, PoolScan
+from delpasp.search.unopposed import Unopposed
 from delpasp.search.warrant import Warrant
 
 Criteria = Sequence[str | Criterion] | None
@@ -50,6 +51,7 @@ class Arena:
         """Each argument as users see it."""
         self.found: Memo[Argument, Arg | None] = Memo(self.find)
         """The other way round. None for what is not an argument of this program."""
+        self._unopposed = Unopposed(cone.grounder)
         self._uncontested = Derivable(self.cone, self._uncontested_rules)
 
     @property
@@ -68,6 +70,8 @@ class Arena:
 
     def is_warranted(self, claim: int) -> bool:
         """Whether some argument for the claim is marked U at the root of its own tree."""
+        if self._unopposed.derives(self.cone.literals[claim]):
+            return True
         if self.cone.is_strict_truth[claim] or self._uncontested(claim):
             return True
         return any(self.undefeated(self.line(), claim))
