@@ -17,7 +17,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
-from delpasp.checks.query_keys import Form, refuse_mistyped
 from delpasp.engine import bulk
 from delpasp.engine.answers import STORED_FACT, AnswerCache, Criteria, Criterion, Finding
 from delpasp.errors import DataError, FileChangedError, Notice, ProgramError, expect, printable
@@ -34,6 +33,7 @@ from delpasp.limits import check_time, time_limit, within_time
 from delpasp.queries import Result, as_literal, ground_literal
 
 if TYPE_CHECKING:
+    from delpasp.checks.query_keys import Form
     from delpasp.decisions import Decisions
     from delpasp.engine.dispute import Dispute
     from delpasp.knowledge.outputs import Output
@@ -115,8 +115,16 @@ class Agent:
         """The answer for a ground literal."""
         query = ground_literal(literal)
         with time_limit(timeout), self._lock:
-            refuse_mistyped(self.program, [query], self._passed)
+            self.check_keys(query)
             return Result(query, self._cache.finding(query).answer, self._cache)
+
+    def check_keys(self, query: Lit) -> None:
+        """Refuse a query such as `more(1044)` whose column holds text. The first of each form stands for all."""
+        if self._cache.program.has_tables:
+            from delpasp.checks.query_keys import refuse_mistyped
+
+            with self._lock:
+                refuse_mistyped(self.program, [query], self._passed)
 
     def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
         """Each instance of the literal that has an argument for or against it; with no literal, every such atom."""
@@ -128,8 +136,8 @@ class Agent:
             yield self.query(Literal(pattern))
             return
         program = self.program
-        with self._lock:
-            refuse_mistyped(program, [pattern] if pattern else [], self._passed)
+        if pattern:
+            self.check_keys(pattern)
         for literal, found in self.listing(pattern):
             with self._lock:
                 answer, is_argued = found if found and self.program is program else self._cache.finding(literal)
@@ -178,13 +186,10 @@ class Agent:
         """The same for ground literals. Where this gives None, ask `finding`."""
         return bulk.findings(self.program, self.own_criteria, literals, timeout)
 
-    def candidates(self, pattern: Lit | None) -> list[Lit]:
+    def candidates(self, pattern: Lit) -> list[Lit]:
         """The literals of a listing alone: those that can be derived, or whose complements can."""
         with self._lock, collector_paused():
-            patterns = self.program.patterns() if pattern is None else [pattern]
-            return [
-                found for one in patterns for found in (self._cache.instances(one) if one[1:] or pattern else [one])
-            ]
+            return self._cache.instances(pattern)
 
     def finding(self, literal: Lit) -> Finding:
         """The bare answer for a ground literal, and whether there is any argument for or against it."""

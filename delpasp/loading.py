@@ -30,12 +30,8 @@ MOST_CONTRADICTIONS = 20
 """One faulty rule can contradict a whole table, and a few of its instances show that."""
 
 
-class Examination(NamedTuple):
-    """As much of a program as could be read, and all that is wrong with it."""
-
-    program: Program
-    errors: list[DelpError]
-    notices: list[Notice]
+Examination = tuple[Program, list[DelpError], list[Notice]]
+"""As much of a program as could be read, and all that is wrong with it."""
 
 
 class LoadOptions(NamedTuple):
@@ -74,7 +70,7 @@ class LoadOptions(NamedTuple):
                 raise
             except DelpError as error:
                 errors.append(error)
-        return Examination(program, errors, notices)
+        return program, errors, notices
 
     def with_tables_read(self) -> tuple[LoadOptions, list[Notice]]:
         """Options that hold the rows of `facts`, for a machine that lacks the files, and the warnings about those."""

@@ -6,11 +6,10 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, groupby, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from delpasp.agent import Agent
 from delpasp.batch.lines import Printout, Style
-from delpasp.checks.query_keys import Form, refuse_mistyped
 from delpasp.engine.answers import Finding
 from delpasp.errors import DelpError, Notice
 from delpasp.language.spelling import spell
@@ -34,11 +33,11 @@ _PIECES = 16
 """If there are queries enough, each worker gets at least so many pieces, so that all finish at about one time."""
 
 
-class Batch(NamedTuple):
+class Batch:
     """The seconds that each query may take, and how its result is written."""
 
-    timeout: float | None
-    style: Style
+    def __init__(self, timeout: float | None, style: Style) -> None:
+        self.timeout, self.style = timeout, style
 
     def listed(self, agent: Agent, queries: Queries) -> list[Unanswered | Printout]:
         """Ground queries, and the instances of the others. Those that the whole-table path settles are already text."""
@@ -112,11 +111,10 @@ class Batch(NamedTuple):
 
 
 def well_typed(agent: Agent, queries: Queries) -> Queries:
-    """The queries, up to one such as `more(1044)` whose column holds text. The first of each form stands for all."""
-    passed: set[Form] = set()
+    """The queries, up to one such as `more(1044)` whose column holds text."""
     for query in queries:
         if query:
-            refuse_mistyped(agent.program, [query], passed)
+            agent.check_keys(query)
         yield query
 
 

@@ -53,7 +53,7 @@ class FolderJob(NamedTuple):
 
     def _answered(self, entry: Entry) -> Iterable[Printout]:
         path, program = entry
-        batch = self.batch._replace(style=self.batch.style._replace(program=path))
+        batch = Batch(self.batch.timeout, self.batch.style._replace(program=path))
         try:
             if isinstance(program, DelpError):
                 raise program

@@ -16,7 +16,6 @@ from delpasp.batch.lines import Printout, Style
 from delpasp.cli.options import SECONDS, Loader, bounded, json_option, program_options, timeout_option
 from delpasp.cli.printer import Printer
 from delpasp.cli.sharing import sharing_options, started_workers
-from delpasp.cli.terminal import paint
 from delpasp.errors import DelpError
 from delpasp.language.reader import read_queries, read_query
 from delpasp.language.source import open_text, program_files
@@ -57,7 +56,7 @@ def query(
     if program == listing == "-":
         raise click.UsageError("standard input can hold the program or the queries, but not both")
     loader = Loader(**options)
-    batch = Batch(query_timeout, Style(as_json, paint if sys.stdout.isatty() else str))
+    batch = Batch(query_timeout, _style(as_json))
     is_shared = jobs > 1 or scheduler is not None
     is_dialogue = listing == "-" and not is_shared
     with bounded(timeout), ExitStack() as stack:
@@ -87,6 +86,14 @@ def query(
                 printouts = map(_unless_failed, printouts)
             printer.print_queries(printouts, sum(one.queries if isinstance(one, Printout) else 1 for one in listed))
     click.get_current_context().exit(printer.status)
+
+
+def _style(as_json: bool) -> Style:
+    if not sys.stdout.isatty():
+        return Style(as_json)
+    from delpasp.cli.terminal import paint
+
+    return Style(as_json, paint)
 
 
 def _unless_failed(printout: Printout) -> Printout:

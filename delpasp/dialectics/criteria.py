@@ -7,7 +7,7 @@ holds one way round and not the other decides. If none does, the two are unrelat
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from delpasp import stats
 from delpasp.dialectics.arguments import Arg, as_arg, as_argument
@@ -25,11 +25,11 @@ class Criterion(Protocol):
     def prefers(self, first: Argument, second: Argument) -> bool: ...
 
 
-class Test(NamedTuple):
-    kind: str
-    """priority, specificity, factual, more_specific, or custom for a user's own criterion."""
-    name: str
-    holds: Callable[[Arg, Arg], bool]
+class Test:
+    def __init__(self, kind: str, name: str, holds: Callable[[Arg, Arg], bool]) -> None:
+        self.kind = kind
+        """priority, specificity, factual, more_specific, or custom for a user's own criterion."""
+        self.name, self.holds = name, holds
 
 
 class Comparison:

@@ -9,7 +9,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.dialectics.answers import Answer
@@ -31,7 +31,7 @@ from delpasp.grounding.strangers import STRANGERS, generalised
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.terms import Lit, Term, is_ground
-from delpasp.search.arena import Arena, Criteria
+from delpasp.search.arena import Arena, Criteria, criteria_of
 
 if TYPE_CHECKING:
     import networkx
@@ -73,7 +73,7 @@ class Dispute:
 
     def __init__(self, program: Program, criteria: Criteria = None, terms: Iterable[Term] = ()) -> None:
         self.program, self.terms = program, tuple(terms)
-        self.criteria: Sequence[str | Criterion] = program.settings.criteria if criteria is None else criteria
+        self.criteria = criteria_of(program, criteria)
         self._arena = Arena(program, criteria, self.terms)
         self._cone = self._arena.cone
         self._cursor = Cursor(self._arena)

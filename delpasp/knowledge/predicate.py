@@ -7,7 +7,6 @@ from itertools import chain, filterfalse
 from typing import TYPE_CHECKING, Any
 
 from delpasp.errors import LimitError, TimeLimitError
-from delpasp.knowledge.clause_index import ClauseIndex
 from delpasp.knowledge.facts import Block, Goal, Mode, stacked
 from delpasp.knowledge.overlay import updated
 from delpasp.language.builtins import Undefined, holds
@@ -17,6 +16,7 @@ from delpasp.language.operators import AGGREGATES, COMPUTED
 from delpasp.language.terms import Lit
 
 if TYPE_CHECKING:
+    from delpasp.knowledge.clause_index import ClauseIndex
     from delpasp.knowledge.values import Function
 
 _FEW = 16
@@ -53,7 +53,7 @@ class Predicate:
     _strict_rules = 0
     _exempted_heads: Mapping[Lit, int] = {}
     """How many ground exemptions each head has."""
-    _general_exceptions = ClauseIndex()
+    _general_exceptions: ClauseIndex | None = None
     """The clauses of those that have variables."""
     _retractions = 0
     """How many facts have been retracted since they were last cleared away, less those that had to stay then."""
@@ -139,7 +139,7 @@ class Predicate:
         if len(same_head) + len(self.schematic) <= _FEW:
             return *same_head, *self.schematic
         if self._index is None:
-            self._index = ClauseIndex().changed(self.rules())
+            self._index = _new_index().changed(self.rules())
         return self._index.candidates(clause)
 
     def may_except(self, head: Lit) -> bool:
@@ -160,7 +160,7 @@ class Predicate:
 
     def general_exception_to(self, clause: Clause) -> Exemption | None:
         """An `#except` with variables that covers the clause, whether or not an `#allow` shields it."""
-        for general in self._general_exceptions.candidates(clause):
+        for general in self._general_exceptions.candidates(clause) if self._general_exceptions else ():
             if general.covers(clause):
                 return Exemption("except", general)
         return None
@@ -256,7 +256,8 @@ class Predicate:
                 heads[head] = heads.get(head, self._exempted_heads.get(head, 0)) + (1 if present else -1)
             else:
                 general.append(exemption.clause)
-        index, left = self._general_exceptions, {head: count for head, count in heads.items() if count}
+        index = self._general_exceptions or _new_index()
+        left = {head: count for head, count in heads.items() if count}
         return self._replace(
             exemptions=updated(self.exemptions, new) if present else updated(self.exemptions, {}, new),
             _exempted_heads=updated(self._exempted_heads, left, heads),
@@ -285,6 +286,12 @@ class Predicate:
             _samples=samples,
             _index=None if self._index is None else self._index.changed(new, gone),
         )
+
+
+def _new_index() -> ClauseIndex:
+    from delpasp.knowledge.clause_index import ClauseIndex
+
+    return ClauseIndex()
 
 
 def plain_predicate(rules: Iterable[Clause], block: Block | None) -> Predicate:

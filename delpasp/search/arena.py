@@ -27,6 +27,10 @@ Criteria = Sequence[str | Criterion] | None
 """None stands for the program's own."""
 
 
+def criteria_of(program: Program, own: Criteria) -> Sequence[str | Criterion]:
+    return program.settings.criteria if own is None else own
+
+
 class Arena:
     """Reasoning about one program, with everything found so far. After an exception, start with a new one.
 
@@ -41,9 +45,7 @@ class Arena:
         self.supports = pools.supports
         self.specificity = Memo[bool, EvidenceFirst](lambda tokens: EvidenceFirst(cone, tokens)).__getitem__
         """That test, with tokens or without."""
-        self.comparison = Comparison(
-            cone, program.settings.criteria if criteria is None else criteria, self.specificity
-        )
+        self.comparison = Comparison(cone, criteria_of(program, criteria), self.specificity)
         disagreeing: Memo[int, list[int]] = Memo(lambda claim: opponents(pools.supports, claim))
         self.defeats = Defeats(pools, self.comparison, disagreeing.__getitem__)
         self.warrant = Warrant(pools, self.defeats, self.comparison, self.specificity)

@@ -73,8 +73,6 @@ class Crowds:
     def verdict(self, line: Line, is_thorough: bool, most: int, spend: Callable[[], None]) -> Verdict | None:
         """The verdict on the line's last argument, or None if it cannot be found here with so many arguments."""
         claim = line.last.claim
-        if not self.has_game(line) and (verdict := self._on_sample(line, spend)):
-            return verdict
         if not self.has_game(line) and most > self._more_than.get(claim, 0):
             if listing := self.listing([claim], most):
                 self._games.update(dict.fromkeys(listing, Game(self.graph(listing), spend)))
@@ -84,7 +82,10 @@ class Crowds:
             return None
         return _verdict(game.moves, line, game.outcome if is_thorough else game.briefly)
 
-    def _on_sample(self, line: Line, spend: Callable[[], None]) -> Verdict | None:
+    def on_sample(self, line: Line, spend: Callable[[], None]) -> Verdict | None:
+        """The same from a few derivations of each shared premise, unless the whole dispute has been listed."""
+        if self.has_game(line):
+            return None
         rules, found = self._premises[line.moves[0].attacker.claim]
         sample = Sample(self._pools.cone, line, found)
         if not sample.rules:

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from delpasp.dialectics.arguments import Arg
 from delpasp.dialectics.criteria import Comparison
@@ -37,11 +37,6 @@ _FEW_CLAIMS = 8
 """A few attacking claims are tried in the order of the program. Of more, those with the fewest rules come first."""
 _REMEMBERED = 4
 """Verdicts are checked against a line one by one, so only the latest few are kept for each argument."""
-
-
-class _Found(NamedTuple):
-    move: Defeat | None
-    dependencies: Dependencies
 
 
 class _Crowded(Exception):
@@ -109,9 +104,20 @@ class Warrant:
         """
         self._start()
         hard: list[Arg] = []
-        for candidates, put_off in (scan.by_size(), None) if by_size else (scan.candidates(), hard), (iter(hard), None):
-            while move := run(self._first_undefeated(line, scan, candidates, Dependencies(), True, put_off)).move:
-                yield move
+        for candidates, is_thorough in (scan.by_size() if by_size else scan.candidates(), by_size), (hard, True):
+            for candidate in candidates:
+                self._repeats -= 1
+                self._met.add(candidate)
+                if move := self._move(line, scan, candidate, Dependencies()):
+                    line.push(move)
+                    verdict = self._decide(line, is_thorough)
+                    line.pop()
+                    if verdict is None:
+                        hard.append(candidate)
+                    elif verdict.denier is None:
+                        yield move
+                    elif not scan.pool.is_complete:
+                        self._rule_out(scan, self.learner.beaten(scan.pool, move, line, verdict))
 
     def _start(self) -> None:
         self._met.clear()
@@ -134,7 +140,8 @@ class Warrant:
                 except _Crowded:
                     line.cut(length)
             self._has_handed_over = True
-            verdict = self.crowds.verdict(line, is_thorough, most, self._spend)
+            verdict = self.crowds.on_sample(line, self._spend) if most == _FIRST_SIZE else None
+            verdict = verdict or self.crowds.verdict(line, is_thorough, most, self._spend)
             if verdict or (self.crowds.has_game(line) and not is_thorough):
                 return verdict
             if self.crowds.has_game(line):
@@ -153,12 +160,9 @@ class Warrant:
             self._signs += _SIGN if self._pools.of[argument.claim].is_complete else CROWDED + 1
         dependencies, denier = Dependencies(), None
         for claim in self._attacking_claims(argument):
-            scan = PoolScan(self._pools.of[claim])
-            candidates = scan.candidates(self._promising.get(claim))
-            found = yield from self._first_undefeated(line, scan, candidates, dependencies)
-            if found.move:
-                denier, dependencies = found.move, Dependencies()
-                dependencies.include(found.dependencies)
+            if found := (yield from self._first_undefeated(line, claim, dependencies)):
+                denier, dependencies = found[0], Dependencies()
+                dependencies.include(found[1])
                 dependencies.moves.add(denier.attacker)
                 self._promising[claim], self._last_winner[argument.claim] = denier.attacker, claim
                 break
@@ -179,42 +183,41 @@ class Warrant:
         yield from (claim for claim in ordered if claim != first)
 
     def _first_undefeated(
-        self,
-        line: Line,
-        scan: PoolScan,
-        candidates: Iterator[Arg],
-        failures: Dependencies,
-        is_top: bool = False,
-        put_off: list[Arg] | None = None,
-    ) -> Procedure[_Found]:
-        """The next candidate that is U. What the failures of those before it depend on is added to `failures`."""
-        pool = scan.pool
-        defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
-        for candidate in candidates:
-            self._repeats += 1 if candidate in self._met and not is_top else -1
+        self, line: Line, claim: int, failures: Dependencies
+    ) -> Procedure[tuple[Defeat, Dependencies] | None]:
+        """The first reply with this claim that is U. What the failures before it depend on is added to `failures`."""
+        scan = PoolScan(self._pools.of[claim])
+        for candidate in scan.candidates(self._promising.get(claim)):
+            self._repeats += 1 if candidate in self._met else -1
             self._met.add(candidate)
-            if max(self._repeats, self._signs) > self._threshold and not is_top:
+            if max(self._repeats, self._signs) > self._threshold:
                 raise _Crowded
-            region = None
-            move = defeat(candidate, line.last) if line.moves else opening(candidate)
-            if move is None:
-                region = None if pool.is_complete else self.learner.too_weak(pool, candidate, line)
-            elif exclusion := line.excludes(move):
-                failures.rest_on(candidate, exclusion)
-                region = None if pool.is_complete else Region(exclusion.rules & candidate.rules)
-            else:
+            if move := self._move(line, scan, candidate, failures):
                 line.push(move)
-                verdict = self._decide(line, is_thorough=put_off is None) if is_top else (yield self._judge(line))
+                verdict: Verdict = yield self._judge(line)
                 line.pop()
-                if verdict is None:
-                    assert put_off is not None
-                    put_off.append(candidate)
-                    continue
                 if verdict.denier is None:
-                    return _Found(move, verdict.dependencies)
+                    return move, verdict.dependencies
                 failures.include(verdict.dependencies)
-                region = None if pool.is_complete else self.learner.beaten(pool, move, line, verdict)
-            if region is not None:
-                scan.rule_out(region)
-                self._signs += _SIGN
-        return _Found(None, failures)
+                if not scan.pool.is_complete:
+                    self._rule_out(scan, self.learner.beaten(scan.pool, move, line, verdict))
+        return None
+
+    def _move(self, line: Line, scan: PoolScan, candidate: Arg, failures: Dependencies) -> Defeat | None:
+        """How the candidate extends the line. If it does not, a scan of a large pool skips those that fail alike."""
+        defeat = self._defeats.proper_defeat if line.needs_proper else self._defeats.defeat
+        move = defeat(candidate, line.last) if line.moves else opening(candidate)
+        if move is None:
+            if not scan.pool.is_complete:
+                self._rule_out(scan, self.learner.too_weak(scan.pool, candidate, line))
+        elif exclusion := line.excludes(move):
+            failures.rest_on(candidate, exclusion)
+            if not scan.pool.is_complete:
+                self._rule_out(scan, Region(exclusion.rules & candidate.rules))
+            return None
+        return move
+
+    def _rule_out(self, scan: PoolScan, region: Region | None) -> None:
+        if region is not None:
+            scan.rule_out(region)
+            self._signs += _SIGN

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from program_texts import NOISE, assert_readers_agree, by_parser, described, drawn, literal, program, rule, spoilt
+from strategies import CHOICES
 
 import delpasp
 from delpasp.language import reader
@@ -79,7 +80,7 @@ def test_facts_that_only_look_alike(text):
     assert_readers_agree("z(f(a)).\n" * 250 + "x: y.\n" + text + LONG)
 
 
-@given(st.randoms(use_true_random=True), st.booleans(), st.sampled_from([0, patterns.DEEPEST]))
+@given(CHOICES, st.booleans(), st.sampled_from([0, patterns.DEEPEST]))
 def test_labels_and_variables_are_read_alike(rng, is_spoilt, depth):
     for _ in range(20):
         source = Source(spoilt(rng, rule) if is_spoilt else rule(rng, depth))
@@ -141,7 +142,7 @@ def test_a_fact_is_found_wherever_it_stands():
         assert [span.place.line for span in plain.find_fact(("p", 7, "a"))] == [1, 9002]
 
 
-@given(st.randoms(use_true_random=True))
+@given(CHOICES)
 def test_a_query_is_read_alike(rng):
     text = literal(rng) + rng.choice(["", "", ".", rng.choice(NOISE)])
     if (quick := plain_query(text)) is not None:

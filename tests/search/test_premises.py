@@ -70,7 +70,7 @@ def test_a_verdict_on_a_sample_is_the_mark_in_the_whole_tree(program):
                 return "D" if exact.warrant.denier(exact.line(exact.found[found[line[0]]])) else "U"
 
     for root in roots[::3]:
-        if verdict := arena.warrant.crowds._on_sample(arena.line(root), lambda: None):
+        if verdict := arena.warrant.crowds.on_sample(arena.line(root), lambda: None):
             alike = [other for other in roots if other.claim == root.claim and verdict.shared_by <= other.rules]
             assert {mark([plain(arena, other)]) for other in alike} == {"D" if verdict.denier else "U"}
 

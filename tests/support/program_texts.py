@@ -165,6 +165,7 @@ def spoilt(rng, maker=program):
 
 
 def drawn(maker):
+    """These texts take thousands of choices, more than Hypothesis will draw, so it draws only their seed."""
     return st.randoms(use_true_random=True).map(maker)
 
 

@@ -38,6 +38,10 @@ def programs(draw, maker):
     return maker(Drawn(draw))
 
 
+CHOICES = programs(lambda rng: rng)
+"""A Random for a test that goes on drawing as it runs."""
+
+
 def signed(rng, atoms):
     return rng.choice(("", "~")) + rng.choice(atoms)
 

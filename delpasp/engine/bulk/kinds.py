@@ -31,6 +31,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, complement, variables
 from delpasp.limits import check_time, time_limit
+from delpasp.search.arena import criteria_of
 
 ORDINARY = 0
 """The kind of the cases that must be taken one at a time."""
@@ -69,7 +70,7 @@ class Sorter:
         describe: Callable[[Miniature, Answer], Any] | None = None,
     ) -> None:
         """`timeout` is for each kind."""
-        chosen = program.settings.criteria if criteria is None else criteria
+        chosen = criteria_of(program, criteria)
         self._criteria = [criterion for criterion in chosen if isinstance(criterion, str)] or ["none"]
         if any(not isinstance(criterion, str) for criterion in chosen) or program.preferences:
             raise Unsupported("arguments are compared by more than their rules")
