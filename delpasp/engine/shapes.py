@@ -64,10 +64,10 @@ def _shape(grounder: Grounder, query: Lit, hubs: set[Lit]) -> Hashable | None:
     shape: list[Hashable] = []
 
     def number(literal: Lit) -> int:
-        found = numbers.setdefault(literal, len(literals))
-        if found == len(literals):
+        if literal not in numbers:
+            numbers[literal] = len(literals)
             literals.append(literal)
-        return found
+        return numbers[literal]
 
     for literal in literals:
         predicate = predicates[literal[0]]

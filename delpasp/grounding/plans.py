@@ -68,18 +68,22 @@ def shared_plan(
     """
     planner = _Planner(program, rule, rule.body, also(rule.head) if also else None)
     plan = planner.resume(known)
-    return plan._replace(is_shared=True), set(planner.order[len(planner.order) - plan.deferred :])
+    plan.is_shared = True
+    return plan, set(planner.order[len(planner.order) - planner.deferred :])
 
 
 def started_from(plan: JoinPlan, condition: Lit, known: Sequence[Var]) -> JoinPlan:
     """A shared plan, made to take an instance of one condition."""
-    constants = plan.constants
+    from copy import copy
+
+    constants, started = plan.constants, copy(plan)
 
     def accept(row: JoinRow) -> JoinRow | None:
         binding: Binding = {}
         return (*constants, "", *map(binding.get, known)) if match(condition, row[len(constants) :], binding) else None
 
-    return plan._replace(accept=accept)
+    started.accept = accept
+    return started
 
 
 def plan_tuples(program: Program, aggregate: Lit) -> JoinPlan | None:
@@ -144,12 +148,10 @@ class _Planner:
             steps[1].is_last_leg = True
         elif is_symmetric(self.rule) and len(steps) == 1 and isinstance(steps[0], Lookup):
             steps[0].is_reversal = True
-        head, body, assumed = (
-            self.slots.builder(self.rule.head),
-            self.slots.each(self.rule.body),
-            self.slots.each(self.rule.assumed),
-        )
-        return JoinPlan(self.slots.constants, accept, steps, head, body, assumed, self.deferred, self.indexed)
+        plan = JoinPlan(self.slots.constants, accept, steps, self.deferred)
+        plan.head, plan.body = self.slots.builder(self.rule.head), self.slots.each(self.rule.body)
+        plan.assumed, plan.indexed = self.slots.each(self.rule.assumed), self.indexed
+        return plan
 
     def resume(self, known: Iterable[Var], first: Lit | None = None) -> JoinPlan:
         """A plan that starts from the values of some variables, and perhaps with a given goal."""

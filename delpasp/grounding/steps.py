@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from delpasp.knowledge.facts import Mode
 from delpasp.knowledge.program import Program
@@ -94,19 +94,20 @@ def nothing(_: JoinRow) -> tuple[()]:
     return ()
 
 
-class JoinPlan(NamedTuple):
-    constants: JoinRow
-    accept: Filter | None
-    steps: Sequence[JoinStep]
-    head: FromRow = nothing
-    body: FromRow = nothing
-    assumed: FromRow = nothing
-    deferred: int = 0
-    """So many of the last steps only test derived literals. A cone takes those on trust, and finds out later."""
-    indexed: Sequence[tuple[str, Mode]] = ()
-    """The goals that are not ground, and so need an index."""
-    is_shared: bool = False
-    """Several conditions of a long rule start these same steps, which then need to be taken only once."""
+class JoinPlan:
+    """The steps, what accepts the row that they start from, and what builds an instance from the row they end in."""
+
+    def __init__(self, constants: JoinRow, accept: Filter | None, steps: Sequence[JoinStep], deferred: int = 0) -> None:
+        self.constants, self.accept, self.steps = constants, accept, steps
+        self.cone_steps = steps[: len(steps) - deferred]
+        """Less the last so many, which only test derived literals. A cone takes those on trust, and finds out later."""
+        self.head: FromRow = nothing
+        self.body: FromRow = nothing
+        self.assumed: FromRow = nothing
+        self.indexed: Sequence[tuple[str, Mode]] = ()
+        """The goals that are not ground, and so need an index."""
+        self.is_shared = False
+        """Several conditions of a long rule start these same steps, which then need to be taken only once."""
 
 
 Resumed = tuple[JoinPlan, JoinRow]
@@ -116,5 +117,6 @@ Resumed = tuple[JoinPlan, JoinRow]
 @cache
 def ground_plan(length: int) -> JoinPlan:
     """The plan for every ground rule with so many body literals. Its row is the head, the assumptions and the body."""
-    steps = [Lookup(itemgetter(2 + n), None, True) for n in range(length)]
-    return JoinPlan((), None, steps, itemgetter(0), itemgetter(slice(2, None)), itemgetter(1))
+    plan = JoinPlan((), None, [Lookup(itemgetter(2 + n), None, True) for n in range(length)])
+    plan.head, plan.assumed, plan.body = itemgetter(0), itemgetter(1), itemgetter(slice(2, None))
+    return plan

@@ -10,7 +10,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import filterfalse
 from typing import Any
 
 from delpasp.errors import LimitError, ProgramError
@@ -193,15 +194,15 @@ class Evaluator:
                 plan, at, rows, rule, sink = agenda.pop()
                 if not rows or (type(sink) is AnswerTable and sink.is_test and sink.answers):
                     continue
-                steps = plan.steps
-                for step in steps[at : len(steps) - plan.deferred if type(sink) is list else None]:
+                steps = plan.cone_steps if type(sink) is list else plan.steps
+                for step in steps[at:] if at else steps:
                     if isinstance(step, Lookup):
                         rows = self._look_up(step, plan, at, rows, rule, sink)
                     elif isinstance(step, Range):
                         self._postpone((plan, at, rows[1:], rule, sink))
-                        rows = [(*rows[0], term) for term in state.universe()]
+                        rows = list(map(rows[0].__add__, zip(state.universe())))
                     elif isinstance(step, Absent):
-                        rows = [row for row in rows if not any(self._below.matches(step.pattern(row)))]
+                        rows = self._without_matches(step, rows)
                     else:
                         rows = self._compute(step, rows, rule, sink)
                     if not rows:
@@ -215,8 +216,7 @@ class Evaluator:
                     tasks = 0
                     state.check(rule)
                     if state.size > state.next_census:
-                        growing = {goal: self.tables[goal].answers for goal in self._unfinished}
-                        state.take_census(rule, self.strict, growing)
+                        state.take_census(rule, self.strict, self._growing())
         except BaseException as error:
             for goal in self._unfinished:
                 del self.tables[goal]
@@ -231,21 +231,26 @@ class Evaluator:
                 table.waiting = table.tests = None
             self._unfinished.clear()
 
+    def _growing(self) -> dict[Goal, Collection[Lit]]:
+        return {goal: self.tables[goal].answers for goal in self._unfinished}
+
+    def _without_matches(self, step: Absent, rows: list[JoinRow]) -> list[JoinRow]:
+        return [row for row in rows if not any(self._below.matches(step.pattern(row)))]
+
     def _look_up(
         self, step: Lookup, plan: JoinPlan, at: int, rows: list[JoinRow], rule: Clause, sink: Sink
     ) -> list[JoinRow]:
         state = self.state
-        build, mode, is_test, accept, detour = step.goal, step.mode, step.is_test, step.accept, step.detour
         without = self._left_out(step, rule, sink) if step.is_last_leg or step.is_reversal else ()
-        if accept or self._assumes:
-            mode = None
         found: list[JoinRow] = []
         answers: Collection[Lit]
-        for done, row in enumerate(rows):
-            if len(found) > _CHUNK:
+        done = 0
+        for row in rows:
+            if found and len(found) > _CHUNK:
                 self._postpone((plan, at, rows[done:], rule, sink))
                 break
-            goal = build(row)
+            done += 1
+            goal = step.goal(row)
             predicate = state.predicates[goal[0]]
             state.reads.note(goal)
             try:
@@ -260,8 +265,8 @@ class Evaluator:
                 elif predicate.function and self._assumes and None in inputs(state.program, goal):
                     answers = (goal,)
                 else:
-                    answers = predicate.select(goal, mode)
-                    if detour and len(answers) > WIDE and (other := detour(state.program, row, len(answers))):
+                    answers = predicate.select(goal, None if step.accept or self._assumes else step.mode)
+                    if step.detour and len(answers) > WIDE and (other := step.detour(state.program, row, len(answers))):
                         self._agenda.append((other[0], 0, [other[1]], rule, sink))
                         continue
             except ProgramError:  # A Python function has failed.
@@ -270,11 +275,11 @@ class Evaluator:
                 answers = (goal,) if self._assumes else ()
             if not answers:
                 continue
-            if is_test:
+            if step.is_test:
                 found.append(row)
             else:
                 joined = map(row.__add__, answers)
-                found += filter(None, map(accept, joined)) if accept else joined
+                found += filter(None, map(step.accept, joined)) if step.accept else joined
         return found
 
     def _left_out(self, step: Lookup, rule: Clause, sink: Sink) -> tuple[int, ...]:
@@ -331,13 +336,13 @@ class Evaluator:
             return
         predicate = self.state.predicates[rule.head[0]]
         if predicate.exemptions and not isinstance(sink, ProgramError):
-            rows = [row for row in rows if not _is_excepted(predicate, plan, row, rule)]
+            rows = list(filterfalse(partial(_is_excepted, predicate, plan, rule), rows))
         if isinstance(sink, list):
             for row in rows:
                 sink.append((plan.head(row), plan.body(row), plan.assumed(row), rule))
             self.state.size += len(rows)
         elif isinstance(sink, AnswerTable):
-            self._answer(sink, [head for head in dict.fromkeys(map(plan.head, rows)) if head not in sink.answers])
+            self._answer(sink, list(filterfalse(sink.answers.__contains__, dict.fromkeys(map(plan.head, rows)))))
         elif isinstance(sink, ProgramError):
             raise sink
 
@@ -360,7 +365,7 @@ def undefined_in(rule: Clause, cause: Exception) -> ProgramError:
     return ProgramError(f"{cause}, in `{rule}`", place_of(rule.span))
 
 
-def _is_excepted(predicate: Predicate, plan: JoinPlan, row: JoinRow, rule: Clause) -> bool:
+def _is_excepted(predicate: Predicate, plan: JoinPlan, rule: Clause, row: JoinRow) -> bool:
     head = plan.head(row)
     return predicate.may_except(head) and predicate.excepts(
         Clause(head, plan.body(row), plan.assumed(row), rule.strict)
