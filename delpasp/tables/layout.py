@@ -12,10 +12,10 @@ Total   200                      a row of totals, which is skipped with a warnin
 
 from __future__ import annotations
 
-import math
 import re
 from array import array
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import polars as pl
@@ -23,12 +23,12 @@ import polars as pl
 from delpasp.errors import DataError, Notice, Place
 from delpasp.tables.series import cleaned
 from delpasp.tables.sheets import Request, Sheet, folded, positions
+from delpasp.tables.totals import total_rows
 
 TOP = 50
 """The header is looked for in this many rows, which is more than any title takes."""
 _DATA = r"-?[0-9]+([.,][0-9]+)?|[0-9]{1,4}([-/.])[0-9]{1,2}\2[0-9]{1,4}|(?i:true|false)"
 _NOTE = r"(?s).*:.*|\S+ \S+ .*|\([0-9]+ rows?\)"
-_TOTAL = r"(?i)(grand )?(totals?|sum):?"
 
 
 class Layout(NamedTuple):
@@ -110,9 +110,12 @@ def sheet_of(request: Request, layout: Layout, cells: Mapping[int, pl.Series], s
         if (end := _start_of_notes(frame, numbers)) < frame.height:
             notices.append(Notice("the notes from this row on give no fact", Place(request.name, numbers[end])))
             frame, numbers = frame[:end], numbers[:end]
-        if _ends_in_totals(frame):
-            notices.append(Notice("this row holds totals, and gives no fact", Place(request.name, numbers[-1])))
-            frame, numbers = frame[:-1], numbers[:-1]
+        if totals := total_rows(frame):
+            others = f", like {len(totals) - 1:,} more below" if totals[1:] else ""
+            message = f"this row holds totals, and gives no fact{others}"
+            notices.append(Notice(message, Place(request.name, numbers[totals[0]])))
+            is_data = pl.repeat(True, frame.height, eager=True).scatter(totals, False)
+            frame, numbers = frame.filter(is_data), array("q", compress(numbers, is_data))
     columns = {int(column.name): column for column in frame}
     return Sheet(
         request.name, layout.headers, columns, numbers, separator=separator, notices=notices, is_grid=request.has_header
@@ -132,16 +135,3 @@ def _start_of_notes(frame: pl.DataFrame, numbers: Sequence[int]) -> int:
             break
         start = position if numbers[position] > numbers[position - 1] + 1 else start
     return start
-
-
-def _ends_in_totals(frame: pl.DataFrame) -> bool:
-    """A firm may be called Total, so the row must also add a column up, or else hold nothing more."""
-    last = [cell for cell in frame.row(-1) if cell] if frame.height > 1 and frame.width > 1 else []
-    if not last or not re.fullmatch(_TOTAL, last[0]):
-        return False
-    for mark in ".,":
-        for column in frame[:, 1:]:
-            amounts = column.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".").cast(pl.Float64, strict=False)
-            if amounts[-1] and math.isclose(float(amounts[:-1].sum()), amounts[-1], abs_tol=0.005):
-                return True
-    return len(last) == 1

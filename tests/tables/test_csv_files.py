@@ -169,6 +169,38 @@ def test_a_line_that_names_the_separator_is_no_row(load):
     assert load("sep=^\r\nname^n\r\nann^1\r\n").program.place(delpasp.Clause(("owns", "ann", 1))).line == 2
 
 
+@pytest.mark.parametrize(
+    ("north", "south", "end"),
+    [
+        ("north Total,,200\n", "south Total,,5.5\n", "Grand Total,,205.5\n"),
+        ("Subtotal,,200\n", "Sub-total:,,5.5\n", "Total,,205.5\n"),
+        ("Total for north,,200\n", "Total south,,5.5\n", ""),
+        ("north,Subtotal,200\n", "south,Subtotal,5.5\n", ""),
+        ("Total,,200\n\n", "Total,,5.5\n\n", "Total,,205.5\n"),
+        ("Total,all,200\n", "", ""),
+    ],
+)
+def test_subtotals_give_no_fact(load, north, south, end):
+    agent = load(f"region,firm,amount\nnorth,a,120\nnorth,b,80\n{north}south,c,5.5\n{south}{end}")
+    assert rows_of(agent) == {("north", "a", 120), ("north", "b", 80), ("south", "c", Fraction(11, 2))}
+    assert [(notice.place.line, "totals" in notice.message) for notice in agent.warnings] == [(4, True)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Shell,2020,5\nTotal,2021,5\nEni,2020,1\n",
+        "Shell,2020,1\nEni,2020,2\nTotal,2020,3\nBP,2020,4\n",
+        "Shell,2020,1\nEni,2020,2\nTotal Energies,2020,3\n",
+        "ann,rent,1\nann,food,2\nann,total,3\n",
+        "".join(f"c{n},total,1\n" for n in range(500)),
+    ],
+)
+def test_a_row_that_only_has_the_word_total_is_a_case(load, rows):
+    agent = load("a,b,c\n" + rows)
+    assert (len(rows_of(agent)), agent.warnings) == (rows.count("\n"), [])
+
+
 def test_a_firm_may_be_called_total(load):
     assert ("Total", 7) in rows_of(load("firm,size\nShell,1\nEni,2\nTotal,7\n"))
 
