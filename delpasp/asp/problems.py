@@ -18,7 +18,7 @@ class Numbering(dict[int, int]):
         return number
 
 
-Bounds = tuple[frozenset[int], frozenset[int], int | None]
+RegionParts = tuple[frozenset[int], frozenset[int], int | None]
 """The rules that some arguments all have, those that none has, and perhaps a literal that their closures hold."""
 Names = Mapping[int, object]
 """What each literal or rule is called in the facts. It gives a name to whatever it is asked about."""
@@ -92,7 +92,7 @@ class ArgumentSolver:
         self._known = 0
 
     def derivations(
-        self, known: Sequence[frozenset[int]], scan: object, regions: Sequence[Bounds], limit: int
+        self, known: Sequence[frozenset[int]], scan: object, regions: Sequence[RegionParts], limit: int
     ) -> list[frozenset[int]]:
         """Derivations that contain no known argument and lie in none of the scan's regions. Both lists only grow."""
         combinations = [self._combination((rules, frozenset(), None), None) for rules in known[self._known :]]
@@ -110,7 +110,7 @@ class ArgumentSolver:
             return list(map(self._problem.decode, self._solver.models(0, assumptions)[-1:]))
         return list(map(self._problem.decode, self._solver.models(limit, assumptions)))
 
-    def _combination(self, region: Bounds, guard: int | None) -> tuple[list[Atom], list[Atom], int | None]:
+    def _combination(self, region: RegionParts, guard: int | None) -> tuple[list[Atom], list[Atom], int | None]:
         rules, literals = self._problem.rules, self._problem.literals
         used, unused, holds = region
         true = [("step", rules.get(rule, -1)) for rule in used]

@@ -23,13 +23,13 @@ _MOST_ROWS = 500
 """To sort more rows than this one by one would cost more than the search itself."""
 
 
-class _Passed(NamedTuple):
+class _CheckedRows(NamedTuple):
     named: frozenset[str]
     """The texts that the policy names, without regard to case."""
     kinds: frozenset[Hashable]
 
 
-_PASSED: WeakKeyDictionary[Program, _Passed] = WeakKeyDictionary()
+_PASSED: WeakKeyDictionary[Program, _CheckedRows] = WeakKeyDictionary()
 """It is handed on only from one addition of rows to the next, so any other change to a program starts it anew."""
 
 
@@ -41,7 +41,7 @@ def are_like_earlier_rows(before: Program, after: Program, name: str, block: Blo
     named, kinds = _PASSED.get(before) or (_named(Inventory(before)), frozenset())
     columns = ((one.is_open, *dict.fromkeys(_kind(term, named) for term in one.terms())) for one in table.columns)
     kind = (name, *columns)
-    _PASSED[after] = _Passed(named, kinds if kind in kinds else kinds | {kind})
+    _PASSED[after] = _CheckedRows(named, kinds if kind in kinds else kinds | {kind})
     if is_short(after.predicate(name)) and any(one.table and one.table.is_file for _, one in after.table_blocks()):
         return False  # Each value of a short list is compared with the files' cells.
     earlier = before.predicate(name).blocks

@@ -22,7 +22,7 @@ def status_of(error: DelpError) -> int:
     return LIMIT if isinstance(error, LimitError) else BAD_EXPERT if isinstance(error, ExpertError) else BAD_INPUT
 
 
-class _Commands(click.Group):
+class _Subcommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -50,7 +50,7 @@ class _Commands(click.Group):
             ctx.exit(BAD_INPUT)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="delpasp")
 def delpasp() -> None:
     """Defeasible Logic Programming: answer queries, explain them, and let a client learn from an expert.

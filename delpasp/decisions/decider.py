@@ -11,14 +11,14 @@ from delpasp.checks.slips import slips
 from delpasp.decisions.outcomes import NO_ARGUMENT, Decision, failed, outcome_of
 from delpasp.engine.answers import AnswerCache
 from delpasp.engine.bulk.codes import EMPTY, Codes
-from delpasp.engine.bulk.kinds import ORDINARY, Kind, Sorter
+from delpasp.engine.bulk.kinds import ORDINARY, CaseSorter, Kind
 from delpasp.engine.bulk.miniatures import Miniature
 from delpasp.engine.bulk.rows import Rows, stacked
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.engine.bulk.vectors import Ints
 from delpasp.engine.dispute import Answer, Criteria, Dispute
 from delpasp.errors import DelpError
-from delpasp.explain.crux import Written
+from delpasp.explain.crux import Originals
 from delpasp.knowledge.program import Program
 from delpasp.language.terms import Binding, Lit, Var, is_ground, match, substitute, variables
 from delpasp.limits import check_time, time_limit
@@ -36,15 +36,15 @@ class TableDecider:
         self.program, self._criteria, self.codes, self._timeout = program, criteria, codes, timeout
         self.outcomes: dict[Decision, int] = {}
         """A number for each outcome so far."""
-        self._sorter: Sorter | None = None
+        self._sorter: CaseSorter | None = None
         with suppress(Unsupported):
-            self._sorter = Sorter(program, criteria, codes, timeout, self._describe)
+            self._sorter = CaseSorter(program, criteria, codes, timeout, self._describe)
         self._dispute: Dispute | None = None
         self._by_shape: dict[Hashable, Decision] = {}
         self._answers = AnswerCache(program, criteria)
 
     def _describe(self, small: Miniature, answer: Answer) -> Decision:
-        return outcome_of(small.dispute, small.literal, answer, Written(self.program, small.written))
+        return outcome_of(small.dispute, small.literal, answer, Originals(self.program, small.written))
 
     def number(self, outcome: Decision) -> int:
         return self.outcomes.setdefault(outcome, len(self.outcomes))

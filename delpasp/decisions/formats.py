@@ -14,7 +14,7 @@ import polars as pl
 from delpasp.errors import DataError, expect, printable
 from delpasp.language.source import FilePath
 
-Writer = Callable[[pl.DataFrame, BinaryIO], object]
+FrameWriter = Callable[[pl.DataFrame, BinaryIO], object]
 
 _FORMULA = r"\A[=+\-@\t\r]"
 """A spreadsheet runs a cell of a CSV file that starts so. After an apostrophe it is text."""
@@ -63,7 +63,7 @@ def _workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
                     sheet.write_number(number, place, cell)
 
 
-_WRITERS: dict[str, Writer] = {
+_WRITERS: dict[str, FrameWriter] = {
     ".tsv": partial(_separated, separator="\t"),
     ".parquet": pl.DataFrame.write_parquet,
     ".xlsx": _workbook,
@@ -74,7 +74,7 @@ _OTHER_FORMATS = (".json", ".xls", ".xlsm", ".ods", ".db", ".sqlite", ".arrow", 
 """CSV under one of these names would mislead."""
 
 
-def writer_for(path: FilePath) -> Writer:
+def writer_for(path: FilePath) -> FrameWriter:
     expect(path, str | os.PathLike, "the path of a file to write")
     ending = os.path.splitext(path)[1].lower()
     if ending in _OTHER_FORMATS:

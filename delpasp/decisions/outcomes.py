@@ -7,7 +7,7 @@ from typing import NamedTuple
 from delpasp.engine.dispute import Answer, Dispute
 from delpasp.errors import DelpError, LimitError, printable
 from delpasp.explain.citations import rule_name
-from delpasp.explain.crux import NO_RULE, Written, deciding_rules
+from delpasp.explain.crux import NO_RULE, Originals, deciding_rules
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit
@@ -29,7 +29,7 @@ class Decision(NamedTuple):
 NO_ARGUMENT = Decision(str(Answer.UNDECIDED), NO_RULE, is_argued=False)
 
 
-def outcome_of(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> Decision:
+def outcome_of(dispute: Dispute, literal: Lit, answer: Answer, written: Originals | None = None) -> Decision:
     reason, _, tie = deciding_rules(dispute, literal, answer, written)
     advice = _advice(written.program if written else dispute.program, answer, *tie) if tie else ""
     return Decision(str(answer), reason, answer in (Answer.YES, Answer.NO) or dispute.is_argued(literal), advice)

@@ -20,6 +20,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Argument, Clause
 from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, complement, denies, is_ground
+from delpasp.stackless import reachable
 
 NO_RULE = "no rule applies"
 _CHOICES = 6
@@ -56,14 +57,14 @@ class DecidingRules(NamedTuple):
     """Two rules that nothing ranks, if the answer turns on that. The first is on the side of the root."""
 
 
-class Written(NamedTuple):
+class Originals(NamedTuple):
     """For a dispute that is the miniature of a kind of case: the real program, and its clause for each rule."""
 
     program: Program
     rules: Mapping[Clause, Clause]
 
 
-def find_crux(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> Crux | None:
+def find_crux(dispute: Dispute, literal: Lit, answer: Answer, originals: Originals | None = None) -> Crux | None:
     """None if the answer is `unknown`, or is `undecided` with no argument for the literal."""
     if answer is Answer.UNKNOWN:
         return None
@@ -71,7 +72,7 @@ def find_crux(dispute: Dispute, literal: Lit, answer: Answer, written: Written |
         return _deadlock(dispute, literal)
     best = None
     for root in _winners(dispute, literal if answer is Answer.YES else complement(literal)):
-        crux = _victory(dispute, root, written)
+        crux = _victory(dispute, root, originals)
         best = min(best or crux, crux, key=_detours)
         if not any(_detours(best)):
             break
@@ -91,12 +92,12 @@ def _detours(crux: Crux) -> tuple[bool, bool, bool]:
     return bool(crux.objection and needs_tie(crux.objection)), crux.is_default, bool(crux.objection)
 
 
-def _victory(dispute: Dispute, root: Node, written: Written | None) -> Crux:
+def _victory(dispute: Dispute, root: Node, originals: Originals | None) -> Crux:
     survey = root.survey(_CHOICES, _CHOICES)
     objection = max(survey.children, key=needs_tie, default=None)
     weaker = [one for one in survey.rejected if one.kind is None]
-    overridden = next((one for one in weaker[:_OVERRIDDEN] if not is_default(dispute, one.argument, written)), None)
-    return Crux(root, objection, overridden, not weaker and is_default(dispute, root.argument, written))
+    overridden = next((one for one in weaker[:_OVERRIDDEN] if not is_default(dispute, one.argument, originals)), None)
+    return Crux(root, objection, overridden, not weaker and is_default(dispute, root.argument, originals))
 
 
 def needs_tie(objection: Node) -> bool:
@@ -123,20 +124,21 @@ def _deadlock(dispute: Dispute, literal: Lit) -> Crux | None:
     return first
 
 
-def is_default(dispute: Dispute, argument: Argument, written: Written | None = None) -> bool:
+def is_default(dispute: Dispute, argument: Argument, originals: Originals | None = None) -> bool:
     """Whether the argument is one rule that tests no value and outranks no rival, and some rival would override it."""
     if len(argument.rules) != 1 or argument.rules[0].head != argument.claim:
         return False
-    program = written.program if written else dispute.program
-    rule = written.rules[argument.rules[0]] if written else dispute.sources(argument)[0]
+    program = originals.program if originals else dispute.program
+    rule = originals.rules[argument.rules[0]] if originals else dispute.sources(argument)[0]
     if not rule.is_ground and any(is_ground(term) for condition in rule.body for term in condition[1:]):
         return False
-    names = list(dict.fromkeys(condition[0] for condition in rule.body))
-    for name in names:
-        beneath = program.predicate(name).schematic
-        if name in COMPUTED or not all(step.strict for step in beneath):
+
+    def needed(name: str) -> list[str]:
+        return [one[0] for step in program.predicate(name).schematic for one in step.body]
+
+    for name in reachable([condition[0] for condition in rule.body], needed):
+        if name in COMPUTED or not all(step.strict for step in program.predicate(name).schematic):
             return False
-        names += dict.fromkeys(one[0] for step in beneath for one in step.body if one[0] not in names)
     denial, outranks = complement(rule.head), program.settings.priorities.is_above
     opposed = program.predicate(denial[0])
     rivals = [*opposed.ground.get(denial, ()), *opposed.schematic]
@@ -168,19 +170,19 @@ def attacked_rule(dispute: Dispute, defeater: Node) -> Clause:
     return next(rule for rule in defeater.parent.argument.rules if any(denies(claim, one) for one in rule.assumed))
 
 
-def deciding_rules(dispute: Dispute, literal: Lit, answer: Answer, written: Written | None = None) -> DecidingRules:
+def deciding_rules(dispute: Dispute, literal: Lit, answer: Answer, originals: Originals | None = None) -> DecidingRules:
     """The rules that decided a ground query, whose answer is known."""
-    crux = find_crux(dispute, literal, answer, written)
+    crux = find_crux(dispute, literal, answer, originals)
     if crux is None:
         return DecidingRules(NO_RULE)
     rules: list[Clause] = []
 
     def name(rule: Clause) -> str:
-        source = written.rules.get(rule) if written else next(iter(dispute.program.sources(rule)), None)
+        source = originals.rules.get(rule) if originals else next(iter(dispute.program.sources(rule)), None)
         rules.append(source or rule)
-        if rules[-1].is_ground_fact and not (written and source):
+        if rules[-1].is_ground_fact and not (originals and source):
             return "a fact"
-        return rule_name(written.program if written else dispute.program, rules[-1])
+        return rule_name(originals.program if originals else dispute.program, rules[-1])
 
     def defeat(defeater: Node) -> str:
         own, attacked = name(contested_rule(dispute, defeater.argument)), name(attacked_rule(dispute, defeater))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from delpasp.explain.citations import Citation, cite, cite_directive
 from delpasp.explain.probes import MAX_ROWS, Probe
 from delpasp.grounding.conditions import next_condition
+from delpasp.grounding.recursion import is_recursive
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import Undefined, evaluate
 from delpasp.language.clauses import Argument, Clause
@@ -139,13 +140,9 @@ def _trail(gaps: Mapping[Lit, Gap], literal: Lit | None) -> list[Gap]:
     while literal is not None and literal in gaps and literal not in trail:
         gap = trail[literal] = gaps[literal]
         literal = gap.misses[0].lacks[0] if gap.misses and gap.misses[0].lacks else None
-        if literal is not None and literal in gaps and any(_is_recursive(miss.source) for miss in gaps[literal].misses):
+        if literal is not None and literal in gaps and any(is_recursive(miss.source) for miss in gaps[literal].misses):
             break  # One of the many paths that are not there would tell nothing.
     return list(trail.values())
-
-
-def _is_recursive(rule: Clause) -> bool:
-    return any(condition[0] == rule.head[0] for condition in rule.body)
 
 
 class _Finder:

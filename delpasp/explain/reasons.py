@@ -45,7 +45,7 @@ def reason_for(program: Program, criteria: Criteria, literal: Lit, answer: Answe
 
 def reason_in(dispute: Dispute, literal: Lit, answer: Answer, crux: Crux | None, most: int = 12) -> Reason:
     """The same in a given dispute. `most` is how many gaps its `lack` may list."""
-    writer = _Writer(dispute, most)
+    writer = _ReasonWriter(dispute, most)
     if answer is Answer.UNKNOWN:
         name, arity = signature(literal)
         names = nearest_names(dispute.program, literal)
@@ -57,7 +57,7 @@ def reason_in(dispute: Dispute, literal: Lit, answer: Answer, crux: Crux | None,
     return Reason(text, writer.teller.mentions, writer.lack)
 
 
-class _Writer:
+class _ReasonWriter:
     def __init__(self, dispute: Dispute, most: int) -> None:
         self._dispute, self._most = dispute, most
         self.teller = Teller(Probe(dispute))

@@ -12,6 +12,7 @@ from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES
 from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, is_ground, variables
+from delpasp.stackless import reachable
 
 
 class Misfit(NamedTuple):
@@ -38,22 +39,22 @@ def _is_stated(program: Program, aggregate: Lit) -> bool:
 
 
 def _fault(program: Program, rule: Clause, aggregate: Lit) -> tuple[Clause, str] | None:
-    pending = list(dict.fromkeys((one[0], len(one)) for one in literals_read([aggregate])))
-    seen = set(pending)
-    for name, size in pending:
-        for below in program.predicate(name).rules():
-            if len(below.head) != size:
-                continue
+    def rules_for(key: tuple[str, int]) -> list[Clause]:
+        return [below for below in program.predicate(key[0]).rules() if len(below.head) == key[1]]
+
+    def needed(key: tuple[str, int]) -> Iterator[tuple[str, int]]:
+        conditions = (one for below in rules_for(key) for one in below.body)
+        computed = (one for one in conditions if one[0] not in AGGREGATES or not _is_stated(program, one))
+        return ((one[0], len(one)) for one in literals_read(computed))
+
+    for name, size in reachable([(one[0], len(one)) for one in literals_read([aggregate])], needed):
+        for below in rules_for((name, size)):
             if not below.strict:
                 where = f" ({below.span.place})" if below.span else ""
                 remedy = "an aggregate may use only facts and strict rules, so write that one with `<-`"
                 return below, f"rests on the defeasible rule `{below}`{where}; {remedy}"
             if below is rule:
                 return rule, f"rests on {name}/{size - 1}, which this rule derives; give the result a name of its own"
-            read = literals_read(one for one in below.body if one[0] not in AGGREGATES or not _is_stated(program, one))
-            new = [key for key in dict.fromkeys((one[0], len(one)) for one in read) if key not in seen]
-            seen.update(new)
-            pending += new
     inner = tuple_rule(aggregate)
     bound = bound_variables(inner.body, program.outline.open, variables(*aggregate[2:]))
     for variable in variables(inner.head, *inner.body):

@@ -18,7 +18,7 @@ from delpasp.language.operators import EQUAL
 from delpasp.language.terms import Lit, Var, complement, is_ground, variables
 
 Planned = list[tuple[Clause, JoinPlan]]
-Planner = Callable[[Program, Clause, int | None, Mode], JoinPlan | None]
+PlanMaker = Callable[[Program, Clause, int | None, Mode], JoinPlan | None]
 
 LONG_BODY = 8
 """A plan for each condition takes the square of a body's length. Beyond this one, conditions share their plans."""
@@ -31,7 +31,7 @@ class _Candidates:
     for other keys. A rule is planned when it is first found.
     """
 
-    def __init__(self, triggers: Sequence[tuple[Clause, int | None]], mode: Mode, plan: Planner) -> None:
+    def __init__(self, triggers: Sequence[tuple[Clause, int | None]], mode: Mode, plan: PlanMaker) -> None:
         self._triggers, self._mode, self._plan = triggers, mode, plan
         self._planned: dict[int, Planned] = {}
         self.all: Planned | None = None

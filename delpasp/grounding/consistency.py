@@ -15,6 +15,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.terms import Lit, complement, opposite
 from delpasp.limits import check_time
+from delpasp.stackless import reachable
 
 
 def strict_cone(program: Program) -> Cone:
@@ -128,10 +129,5 @@ def _has_strict_negation(program: Program) -> bool:
 
 def _contested_beyond(program: Program, names: Iterable[str]) -> dict[str, None]:
     """Both signs of each name that strict rules lead to from these, if the program has both."""
-    pending = list(dict.fromkeys(names))
-    seen = set(pending)
-    for name in pending:
-        new = [head for head in program.outline.feeds.get(name, ()) if head not in seen]
-        seen.update(new)
-        pending += new
-    return dict.fromkeys(one for name in pending if program.heads(opposite(name)) for one in (name, opposite(name)))
+    fed = reachable(names, lambda name: program.outline.feeds.get(name, ()))
+    return dict.fromkeys(one for name in fed if program.heads(opposite(name)) for one in (name, opposite(name)))

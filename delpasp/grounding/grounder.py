@@ -10,7 +10,7 @@ from delpasp.grounding.memo import Memo
 from delpasp.grounding.plans import plan_tuples
 from delpasp.grounding.reads import ReadLog
 from delpasp.grounding.recursion import is_recursive, is_transitive, names_beneath
-from delpasp.grounding.sinks import Enough, Instance
+from delpasp.grounding.sinks import EnoughInstances, Instance
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.tabling import Evaluator, OnFailure, undefined_in
 from delpasp.knowledge.predicate import NOTHING
@@ -125,7 +125,7 @@ class Grounder:
 
     def proving_instances(self, head: Lit) -> list[Instance]:
         """Strict instances for a literal, but fewer where a rule is transitive: a path is built one leg at a time."""
-        found = self.instances(head, True, Enough())
+        found = self.instances(head, True, EnoughInstances())
         rules = self.predicates[head[0]].schematic
         if transitive := next((rule for rule in rules if rule.strict and is_transitive(rule)), None):
             is_leg = bool(self.strict.answers_without(head, [transitive]))

@@ -15,6 +15,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import IS
 from delpasp.language.terms import Lit, Var, variables
+from delpasp.stackless import reachable
 
 UNREACHED = 1 << 60
 """The floor of a literal that has no derivation; see `trails`."""
@@ -49,15 +50,14 @@ def _branching(program: Program, link: Lit, known: Lit) -> float:
     return float(rows / max(1, keys))
 
 
+def names_needed(program: Program, name: str) -> list[str]:
+    """Those in the bodies of the rules for a name. What stands under `not` is left out."""
+    return names_read(literal for rule in program.predicate(name).rules() for literal in rule.body)
+
+
 def names_beneath(program: Program, name: str) -> Iterator[str]:
-    """The name, and all that its rules rest on, nearest first. What stands under `not` is left out."""
-    pending, seen = [name], {name}
-    for one in pending:
-        yield one
-        for read in names_read(literal for rule in program.predicate(one).rules() for literal in rule.body):
-            if read not in seen:
-                seen.add(read)
-                pending.append(read)
+    """The name, and all that its rules rest on, nearest first."""
+    return reachable([name], lambda one: names_needed(program, one))
 
 
 def is_recursive(rule: Clause) -> bool:

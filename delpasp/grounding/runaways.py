@@ -4,26 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from delpasp.grounding.recursion import names_beneath
+from delpasp.grounding.recursion import names_beneath, names_needed
 from delpasp.knowledge.outline import makes_terms, names_read
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import evaluate
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import BUILT_INS, IS, UNEQUAL, is_operation
 from delpasp.language.terms import Lit, variables
+from delpasp.stackless import reachable
 
 
 def unbounded_rule(program: Program, name: str) -> tuple[Clause, set[str]] | None:
     """A rule that makes terms in the name's recursion, and the names in that, unless one of its rules has a bound."""
     users: dict[str, list[str]] = {name: []}
     for one in names_beneath(program, name):
-        for read in names_read(literal for rule in program.predicate(one).rules() for literal in rule.body):
+        for read in names_needed(program, one):
             users.setdefault(read, []).append(one)
-    circle = users.pop(name)
-    for one in circle:
-        circle += users.pop(one, ())
+    circle = list(reachable(users[name], lambda one: users.get(one, ())))
     names = set(circle)
-    rules = [rule for one in dict.fromkeys(circle) for rule in program.predicate(one).schematic]
+    rules = [rule for one in circle for rule in program.predicate(one).schematic]
     rules = [rule for rule in rules if not names.isdisjoint(names_read(rule.body))]
     makers = [rule for rule in rules if makes_terms(rule, program.functions)]
     return (makers[0], names) if makers and not _has_bound(rules) else None

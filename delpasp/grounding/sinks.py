@@ -28,7 +28,7 @@ class AnswerTable:
         """The tables of ground goals that take their answer from this one."""
 
 
-class Enough(list[Instance]):
+class EnoughInstances(list[Instance]):
     """Instances that are enough to derive each head, though not in every way: a transitive rule adds only last legs."""
 
 

@@ -52,7 +52,7 @@ _MISTAKEN_FOR = {
 }
 
 
-class _Met:
+class _ValuesMet:
     """The values that some arguments meet in the policy."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
@@ -138,7 +138,7 @@ class CaseFacts:
         return [row[column.name] for column in table.columns]
 
 
-def _meetings(inventory: Inventory) -> dict[Slot, _Met]:
+def _meetings(inventory: Inventory) -> dict[Slot, _ValuesMet]:
     """Arguments that share a variable meet the same values: the constants and the facts that stand in any of them."""
     from networkx.utils import UnionFind
 
@@ -162,7 +162,7 @@ def _meetings(inventory: Inventory) -> dict[Slot, _Met]:
     groups: dict[object, list[Term]] = {}
     for spot, term in standing:
         groups.setdefault(linked[spot], []).append(term)
-    met = {leader: _Met(terms) for leader, terms in groups.items()}
+    met = {leader: _ValuesMet(terms) for leader, terms in groups.items()}
     return {spot: met[linked[spot]] for spot in linked if linked[spot] in met}
 
 

@@ -19,7 +19,7 @@ class Addition(NamedTuple):
     note: str
 
 
-_Change = tuple[Sequence[Statement], Sequence[Statement], str]
+_Edit = tuple[Sequence[Statement], Sequence[Statement], str]
 """The statements that one change added, those that it cut first, and its note."""
 
 _REMEMBERED = 64
@@ -27,7 +27,7 @@ _REMEMBERED = 64
 only when that is read or the list would lose one, since doing many together is much quicker."""
 
 
-class _Difference(NamedTuple):
+class _NetEdits(NamedTuple):
     """Both mappings are by `_key`. A clause has several additions if it was added under several labels."""
 
     added: Mapping[Hashable, tuple[Addition, ...]]
@@ -35,7 +35,7 @@ class _Difference(NamedTuple):
     """Only statements of the text."""
     next_number: int
 
-    def after(self, changes: Iterable[_Change], text: ProgramText) -> _Difference:
+    def after(self, changes: Iterable[_Edit], text: ProgramText) -> _NetEdits:
         added: dict[Hashable, tuple[Addition, ...]] = {}
         cut: dict[Hashable, Statement | None] = {}
         number = self.next_number
@@ -52,7 +52,7 @@ class _Difference(NamedTuple):
                 elif not earlier or all(_label(one.statement) != _label(statement) for one in earlier):
                     added[key] = (*earlier, Addition(number, statement, note))
                     number += 1
-        return _Difference(
+        return _NetEdits(
             updated(self.added, {key: some for key, some in added.items() if some}, added),
             updated(self.cut, {key: one for key, one in cut.items() if one is not None}, cut),
             number,
@@ -67,8 +67,8 @@ class Edits:
     def __init__(self, text: ProgramText) -> None:
         self._text = text
         self._count = 0
-        self._latest: tuple[_Change, ...] = ()
-        self._settled = _Difference({}, {}, 0), 0
+        self._latest: tuple[_Edit, ...] = ()
+        self._settled = _NetEdits({}, {}, 0), 0
         """The difference after so many of the changes."""
 
     def changed(self, new: Sequence[Statement], gone: Sequence[Statement], note: str) -> Edits:
@@ -79,7 +79,7 @@ class Edits:
         edits._latest = (*self._latest[1 - _REMEMBERED :], (new, gone, note))
         return edits
 
-    def _difference(self) -> _Difference:
+    def _difference(self) -> _NetEdits:
         difference, count = self._settled
         if count < self._count:
             difference = difference.after(self._latest[count - self._count :], self._text)

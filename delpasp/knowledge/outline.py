@@ -10,6 +10,7 @@ from delpasp.language.builtins import is_ready
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES, BUILT_INS, COMPUTED, EQUAL, IN, IS
 from delpasp.language.terms import Lit, Var, is_ground, opened, variables
+from delpasp.stackless import reachable
 
 K = TypeVar("K")
 V = TypeVar("V", list[Clause], list[tuple[Clause, int]], dict[str, None])
@@ -83,13 +84,11 @@ class Outline:
                     self.ground_uses.setdefault(literal, []).append(rule)
 
     def _counted(self) -> set[str]:
-        pending = [name for rule, one in self.aggregates if rule.strict for name in (one[0], *names_read([one]))]
+        counted = [name for rule, one in self.aggregates if rule.strict for name in (one[0], *names_read([one]))]
         reads: dict[str, list[str]] = {}
-        for rule in self.strict_rules if pending else ():
+        for rule in self.strict_rules if counted else ():
             reads.setdefault(rule.head[0], []).extend(names_read(rule.body))
-        for name in pending:
-            pending += reads.pop(name, ())
-        return set(pending)
+        return set(reachable(counted, lambda name: reads.get(name, ())))
 
     def _open_places(self) -> set[tuple[str, int]]:
         places: set[tuple[str, int]] = set()

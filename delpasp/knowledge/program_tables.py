@@ -21,7 +21,7 @@ from delpasp.tables.reading import predicate_name, python_table, read_tables
 from delpasp.tables.table import Table
 
 
-class _Wanted(NamedTuple):
+class _WantedTable(NamedTuple):
     """A signed name, a `Location` or rows from Python, and the `#table` that asks for them."""
 
     name: str
@@ -47,7 +47,7 @@ class TableReader:
         for number, (name, rows, _) in enumerate(wanted):
             if isinstance(rows, Location):
                 location = rows._replace(columns=rows.columns or columns.get(name, ()))
-                wanted[number] = _Wanted(name, as_read_for(program, name, location))
+                wanted[number] = _WantedTable(name, as_read_for(program, name, location))
         for directive, folder, span in _directives(program):
             if directive.name in replaced:
                 with suppress(DataError):  # It is not read, but no output may replace it.
@@ -55,7 +55,7 @@ class TableReader:
                 continue
             with self._reporting(span):
                 wanted.append(
-                    _Wanted(directive.name, self._location(directive.location, folder, directive.columns), span)
+                    _WantedTable(directive.name, self._location(directive.location, folder, directive.columns), span)
                 )
         self.read_files(wanted)
         for name, location in dict.fromkeys(one[:2] for one in wanted if isinstance(one.rows, Location)):
@@ -70,15 +70,17 @@ class TableReader:
                 self.notices += table.notices
         return program
 
-    def located(self, facts: Sequence[tuple[str, Any]]) -> list[_Wanted]:
+    def located(self, facts: Sequence[tuple[str, Any]]) -> list[_WantedTable]:
         wanted = []
         for predicate, rows in facts:
             with self._reporting():
                 is_path = isinstance(rows, str | os.PathLike)
-                wanted.append(_Wanted(predicate_name(predicate), self._location(os.fspath(rows)) if is_path else rows))
+                wanted.append(
+                    _WantedTable(predicate_name(predicate), self._location(os.fspath(rows)) if is_path else rows)
+                )
         return wanted
 
-    def read_files(self, wanted: Sequence[_Wanted]) -> None:
+    def read_files(self, wanted: Sequence[_WantedTable]) -> None:
         by_file: dict[str, dict[Location, Span | None]] = {}
         for _, rows, span in wanted:
             if isinstance(rows, Location) and rows not in self._read:

@@ -19,6 +19,7 @@ from itertools import pairwise
 from typing import Generic, TypeVar
 
 from delpasp.knowledge.overlay import updated
+from delpasp.stackless import reachable
 
 M = TypeVar("M", bound=Hashable)
 D = TypeVar("D")
@@ -106,12 +107,9 @@ class Ranking(Generic[M, D]):
 
     def cycles(self, new: Collection[M]) -> Iterator[list[D]]:
         """The declarations of each cycle, given the higher members of the pairs that are new since there was none."""
-        edges: dict[int, dict[int, D]] = {}
-        pending = [rank for rank in map(self.ranks.__getitem__, new) if rank in self._outranked]
-        for rank in pending:
-            if rank not in edges and rank in self.outranks:
-                edges[rank] = dict(self.outranks[rank])
-                pending += edges[rank]
+        starts = [rank for rank in map(self.ranks.__getitem__, new) if rank in self._outranked]
+        below = reachable(starts, lambda rank: self.outranks.get(rank, ()))
+        edges = {rank: dict(self.outranks[rank]) for rank in below if rank in self.outranks}
         if not edges:
             return
         from graphlib import CycleError, TopologicalSorter

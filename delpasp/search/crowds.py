@@ -23,7 +23,7 @@ from delpasp.search.verdicts import Dependencies, Verdict
 _MAX_RULES = 300_000
 """The rules of all the arguments of a dispute together. Reading so many from clingo takes about half a second."""
 
-Rules = frozenset[int]
+RuleNumbers = frozenset[int]
 
 
 class Crowds:
@@ -35,7 +35,7 @@ class Crowds:
         """For each claim that has been taken over, a game that has its arguments."""
         self._more_than: dict[int, int] = {}
         """For the others, how many arguments were not enough."""
-        self._premises: Memo[int, tuple[Rules, list[Premise]]] = Memo(
+        self._premises: Memo[int, tuple[RuleNumbers, list[Premise]]] = Memo(
             lambda claim: premises(claim, pools.supports, defeats, comparison, specificity(False))
         )
         self._rivals: dict[tuple[Arg, ...], Rivals] = {}
@@ -51,7 +51,7 @@ class Crowds:
         return self._rivals[key]
 
     def listing(
-        self, claims: Iterable[int], most: int = MAX_LISTED, rules: int = _MAX_RULES, allowed: Rules | None = None
+        self, claims: Iterable[int], most: int = MAX_LISTED, rules: int = _MAX_RULES, allowed: RuleNumbers | None = None
     ) -> Listing | None:
         """The whole dispute about some claims, unless it has more than so many arguments, or rules in them."""
 

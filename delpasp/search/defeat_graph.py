@@ -6,7 +6,7 @@ is one of them too.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import and_, or_
 
@@ -16,6 +16,7 @@ from delpasp.dialectics.defeat import Defeat, Defeats
 from delpasp.limits import check_time
 from delpasp.search.bitsets import bitset, index, members
 from delpasp.search.rivals import Rivals
+from delpasp.stackless import reachable
 
 Listing = Mapping[int, Sequence[Arg]]
 """The arguments for each claim."""
@@ -25,19 +26,19 @@ def closed_listing(
     claims: Iterable[int], defeats: Defeats, listed: Callable[[int], Sequence[Arg] | None]
 ) -> Listing | None:
     """The arguments for some claims, for the claims that attack those, and so on. None if `listed` refuses a claim."""
-    listing = {}
-    pending = list(dict.fromkeys(claims))
-    seen = set(pending)
-    for claim in pending:
+    listing: dict[int, Sequence[Arg]] = {}
+
+    def attacking(claim: int) -> Iterator[int]:
+        for argument in listing.get(claim, ()):
+            check_time()
+            yield from defeats.attacks[argument]
+
+    for claim in reachable(claims, attacking):
         arguments = listed(claim)
         if arguments is None:
             return None
         if arguments:
             listing[claim] = arguments
-        for argument in arguments:
-            check_time()
-            pending += [other for other in defeats.attacks[argument] if other not in seen]
-            seen.update(defeats.attacks[argument])
     return listing
 
 

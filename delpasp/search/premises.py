@@ -75,10 +75,10 @@ def premises(
         seen |= new
     if any(test.kind == "custom" for test in comparison.tests):
         return frozenset(), []
-    return frozenset(rules), _Layout(cone, rules, claims, comparison, specificity).premises()
+    return frozenset(rules), _PremiseFinder(cone, rules, claims, comparison, specificity).premises()
 
 
-class _Layout:
+class _PremiseFinder:
     def __init__(
         self, cone: Cone, rules: list[int], claims: set[int], comparison: Comparison, specificity: Specificity
     ) -> None:

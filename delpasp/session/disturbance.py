@@ -16,6 +16,7 @@ from delpasp.language.clauses import Argument, Clause
 from delpasp.language.directives import Exemption, Prefer, Statement
 from delpasp.language.terms import Lit, complement, has_locals, is_ground
 from delpasp.session.reach import consequences, meets_strict_rules, ranging_rules
+from delpasp.stackless import reachable
 
 _EFFORT = 100
 """Beyond so many literals for one change, or nodes for one line, reasoning afresh is likely to be quicker."""
@@ -97,13 +98,11 @@ class Disturbance:
         return False
 
     def _spread(self, heads: Iterable[Lit], now: Dispute) -> bool:
-        pending = list(dict.fromkeys(heads))
-        seen = set(pending)
-        for literal in pending:
-            for head in consequences(literal, now):
-                if len(pending) > _EFFORT or not is_ground(head):
-                    return False
-                pending += [head] * (head not in seen)
-                seen.add(head)
+        starts = dict.fromkeys(heads)
+        seen: set[Lit] = set()
+        for literal in reachable(starts, lambda one: consequences(one, now)):
+            if literal not in starts and (len(seen) > _EFFORT or not is_ground(literal)):
+                return False
+            seen.add(literal)
         self._claims |= seen
         return True

@@ -177,7 +177,7 @@ class Goals:
 
 
 @dataclass(frozen=True)
-class Rules:
+class ExpertRules:
     """The expert's rules for all the `predicates` that bear on the query, as whole statements.
 
     A priority is two positions among the rules, the higher first. `unsent` says in words what else bears on the query.
@@ -221,7 +221,7 @@ Reply = (
     | Holdings
     | UnknownFacts
     | Goals
-    | Rules
+    | ExpertRules
     | Answers
     | NoOpinion
     | Withheld

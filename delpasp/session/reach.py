@@ -44,7 +44,7 @@ def _never(_: Lit) -> bool:
     return False
 
 
-class _Index:
+class _RulesByCondition:
     """The rules of every version of one program that has been asked about, by their conditions.
 
     It only grows, so that the next version costs only its own changes. Each lookup checks the version in hand.
@@ -78,11 +78,13 @@ class _Index:
 _INDEXING = threading.RLock()
 
 
-def _indexed(program: Program, find: Callable[[_Index], Iterable[Clause]], most: int | None = None) -> list[Clause]:
+def _indexed(
+    program: Program, find: Callable[[_RulesByCondition], Iterable[Clause]], most: int | None = None
+) -> list[Clause]:
     """The rules that a lookup finds and that the program has."""
     with _INDEXING:
         # It is kept on the text that the versions share. A weak table would never let go, as the edits refer to that.
-        index = vars(program.text)["rule_index"] = vars(program.text).get("rule_index") or _Index(program)
+        index = vars(program.text)["rule_index"] = vars(program.text).get("rule_index") or _RulesByCondition(program)
         if program not in index.versions:
             index.add(one for one in program.edits.since(index.edits)[0] if isinstance(one, Clause))
             index.edits = program.edits

@@ -13,21 +13,22 @@ from delpasp.language.clauses import Clause
 from delpasp.language.directives import Exemption, Phrase, Priority
 from delpasp.language.operators import AGGREGATES
 from delpasp.session.contents import read_signature, read_statement
-from delpasp.session.messages import MessageError, Rules
+from delpasp.session.messages import ExpertRules, MessageError
+from delpasp.stackless import reachable
 
 
 class Rulebook(NamedTuple):
-    """A `Rules` message, once the client has read it."""
+    """A `ExpertRules` message, once the client has read it."""
 
     rules: dict[Signature, list[Clause]]
     """All that the expert has for each predicate that it named, which may be none."""
     order: Ranking[Clause, Priority]
     exemptions: list[Exemption]
     phrases: list[Phrase]
-    message: Rules
+    message: ExpertRules
 
     @classmethod
-    def read(cls, message: Rules) -> Rulebook:
+    def read(cls, message: ExpertRules) -> Rulebook:
         book: dict[Signature, list[Clause]] = {read_signature(text): [] for text in message.predicates}
         rules = []
         for rule in map(read_statement, message.rules):
@@ -77,11 +78,5 @@ def priorities_among(settings: Settings, rules: Collection[Clause]) -> Iterator[
     ranks, outranks = settings.priorities.ranks, settings.priorities.outranks
     members = {ranks[rule]: rule for rule in rules if rule in ranks}
     for rank, higher in members.items():
-        below = list(outranks.get(rank, ()))
-        seen = set(below)
-        for lower in below:
-            if lower in members:
-                yield higher, members[lower]
-            else:
-                below += [one for one in outranks.get(lower, ()) if one not in seen]
-                seen.update(outranks.get(lower, ()))
+        below = reachable(outranks.get(rank, ()), lambda lower: () if lower in members else outranks.get(lower, ()))
+        yield from ((higher, members[lower]) for lower in below if lower in members)

@@ -37,6 +37,7 @@ from delpasp.session.messages import (
     Correction,
     Defeater,
     DenierQuestion,
+    ExpertRules,
     Justification,
     MessageError,
     NoOpinion,
@@ -44,7 +45,6 @@ from delpasp.session.messages import (
     Preference,
     PreferenceQuestion,
     Query,
-    Rules,
     RulesQuestion,
 )
 from delpasp.session.rulebook import Rulebook
@@ -229,7 +229,7 @@ def start_again(draft: Draft, before: State, facts: Sequence[Clause]) -> str:
 
 def learn_rules(draft: Draft) -> str:
     """t12: the client adopts the expert's rules that bear on the query's predicate."""
-    reply = draft.ask(RulesQuestion(draft.state.topic), Rules, Rules)
+    reply = draft.ask(RulesQuestion(draft.state.topic), ExpertRules, ExpertRules)
     draft.update(declared_name=reply.expert)
     adopt_rules(draft, Rulebook.read(reply))
     return "t12"

@@ -6,7 +6,7 @@ import pytest
 
 import delpasp
 from delpasp.decisions import Decisions, decide, diff
-from delpasp.engine.bulk.kinds import Sorter
+from delpasp.engine.bulk.kinds import CaseSorter
 from delpasp.engine.bulk.unsupported import Unsupported
 from delpasp.queries import as_literal
 
@@ -26,7 +26,7 @@ case(z). case(a). case(n). case(e). bill(z, 4). bill(a, 1). bill(e, 0). bill(oth
 
 @pytest.fixture(params=["columns", "one at a time"])
 def _either_path(request):
-    with patch.object(Sorter, "__init__", Sorter.__init__ if request.param == "columns" else _unsupported):
+    with patch.object(CaseSorter, "__init__", CaseSorter.__init__ if request.param == "columns" else _unsupported):
         yield
 
 

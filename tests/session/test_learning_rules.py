@@ -2,7 +2,7 @@ import pytest
 
 import delpasp
 from delpasp.session.expert import Expert
-from delpasp.session.messages import Rules, RulesQuestion
+from delpasp.session.messages import ExpertRules, RulesQuestion
 
 FACTS = "income(a, 10). income(b, 25). income(c, 50). backed(a).\n"
 POLICY = """base: lend(P) -< income(P, _).
@@ -147,7 +147,7 @@ def test_a_message_of_rules_can_hold_nothing_else(forged):
             if not isinstance(question, RulesQuestion):
                 return Expert(delpasp.parse("p(a).")).reply(question)
             fields = {"rules": ("p(X) -< f(X).",), "priorities": (), "directives": ()} | forged
-            return Rules(("p/1",), criteria=(), **fields)
+            return ExpertRules(("p/1",), criteria=(), **fields)
 
     with pytest.raises(delpasp.ExpertError, match="not valid"):
         delpasp.consult(delpasp.parse(""), Forger(), "p(a)", learn="rules")

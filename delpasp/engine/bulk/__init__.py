@@ -17,6 +17,7 @@ from delpasp.engine.answers import Criteria, Finding
 from delpasp.knowledge.program import Program
 from delpasp.language.operators import COMPUTED
 from delpasp.language.terms import Lit, Var, opposite
+from delpasp.stackless import reachable
 
 _FEWEST_CASES = 3000
 """So many ordinary answers take about as long as importing NumPy and starting up."""
@@ -79,8 +80,9 @@ def _is_derived(program: Program, name: str) -> bool:
 
 def _rows_beneath(program: Program, name: str) -> int:
     """The size of the largest table or run of facts that the rules for a name read."""
-    names = [name, opposite(name)]
-    for one in names:
-        conditions = (literal[0] for rule in program.predicate(one).schematic for literal in rule.body)
-        names += [other for other in dict.fromkeys(conditions) if other not in names and other not in COMPUTED]
+
+    def conditions(one: str) -> list[str]:
+        return [read[0] for rule in program.predicate(one).schematic for read in rule.body if read[0] not in COMPUTED]
+
+    names = reachable([name, opposite(name)], conditions)
     return max((block.size for one in names for block in program.predicate(one).blocks), default=0)

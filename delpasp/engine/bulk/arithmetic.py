@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from delpasp.engine.bulk.codes import EMPTY, LARGEST, Codes, Wide, magnitude
+from delpasp.engine.bulk.codes import EMPTY, LARGEST, Codes, WideInts, magnitude
 from delpasp.engine.bulk.rows import Rows
 from delpasp.engine.bulk.vectors import Flags, Ints, distinct
 from delpasp.errors import LimitError
@@ -41,13 +41,13 @@ class Irregular(Exception):
 class Ratios(NamedTuple):
     """The bottoms are positive. Either column may have just one entry, which then holds for every row."""
 
-    tops: Wide
-    bottoms: Wide = _ONE
+    tops: WideInts
+    bottoms: WideInts = _ONE
     sort: str = "n"
     """As in `language.operators`: `n` for numbers, `d` for dates, `t` for times."""
 
 
-def _times(first: Wide, second: Wide) -> Wide:
+def _times(first: WideInts, second: WideInts) -> WideInts:
     """Where 64 bits might not hold a result, Python's own integers do."""
     if second.shape == (1,) and second[0] == 1:
         return first
@@ -55,11 +55,11 @@ def _times(first: Wide, second: Wide) -> Wide:
     return first * second if is_small else first.astype(object) * second.astype(object)
 
 
-def _widened(values: Wide) -> Wide:
+def _widened(values: WideInts) -> WideInts:
     return values if magnitude(values) < LARGEST else values.astype(object)
 
 
-def _aligned(first: Ratios, second: Ratios) -> tuple[Wide, Wide, Wide]:
+def _aligned(first: Ratios, second: Ratios) -> tuple[WideInts, WideInts, WideInts]:
     """The two tops over one bottom, and that bottom."""
     if np.array_equal(first.bottoms, second.bottoms):
         return first.tops, second.tops, first.bottoms
@@ -77,7 +77,7 @@ def over_one_bottom(values: Ratios) -> Ratios:
     return Ratios(_times(values.tops, bottom // values.bottoms), np.array([bottom]), values.sort)
 
 
-def _termwise(operation: Callable[[Wide, Wide], Wide]) -> Callable[..., Ratios]:
+def _termwise(operation: Callable[[WideInts, WideInts], WideInts]) -> Callable[..., Ratios]:
     def apply(first: Ratios, second: Ratios) -> Ratios:
         one, other, bottoms = _aligned(first, second)
         return Ratios(_widened(operation(one, other)), bottoms, first.sort)

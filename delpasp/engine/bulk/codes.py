@@ -28,11 +28,11 @@ _TEXT, _FRACTION, _OTHER = 2 * LARGEST, 4 * LARGEST, 6 * LARGEST
 EMPTY = -2 * LARGEST
 """The code of an empty cell, and of a value that does not exist."""
 
-Wide = NDArray[Any]
+WideInts = NDArray[Any]
 """Integers of 64 bits, or Python's own where those would overflow."""
 
 
-def magnitude(values: Wide) -> int:
+def magnitude(values: WideInts) -> int:
     return max(-int(values.min()), int(values.max())) if values.size else 0
 
 
@@ -112,7 +112,7 @@ class Codes:
     def _other(self, term: Term) -> int:
         return _OTHER + self._others.setdefault(term, len(self._others))
 
-    def of_ratios(self, tops: Wide, bottoms: Wide) -> Ints:
+    def of_ratios(self, tops: WideInts, bottoms: WideInts) -> Ints:
         """The codes of some quotients. The bottoms are positive, and there may be one for all."""
         if object in (tops.dtype, bottoms.dtype):
             return self.of_terms(list(map(ratio, *(part.tolist() for part in np.broadcast_arrays(tops, bottoms)))))

@@ -27,7 +27,7 @@ def without_copies(shape: Shape) -> Shape | None:
     counts = Counter((step.rule, step.head) for step in shape.steps if not (step.is_whole or step.is_strict))
     if not any(count > 1 for count in counts.values()):
         return None
-    links = _Links(shape)
+    links = _StepsByLiteral(shape)
     firsts: dict[Hashable, list[GroundRule]] = {}
     copies: set[int] = set()
     merged: set[int] = set()
@@ -40,7 +40,7 @@ def without_copies(shape: Shape) -> Shape | None:
     return links.renumbered(copies, merged) if copies else None
 
 
-class _Links:
+class _StepsByLiteral:
     def __init__(self, shape: Shape) -> None:
         self._shape, self._facts = shape, set(shape.facts)
         self._opposites = dict(shape.complements) | {second: first for first, second in shape.complements}

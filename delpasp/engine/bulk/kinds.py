@@ -58,7 +58,7 @@ class Kind(NamedTuple):
     """If all its arguments were left out, the conditions at which they fail."""
 
 
-class Sorter:
+class CaseSorter:
     """`kinds` grows as cases are sorted. Every method may raise Unsupported."""
 
     def __init__(

@@ -7,7 +7,7 @@ from itertools import repeat
 
 from delpasp.engine.answers import Finding
 from delpasp.engine.bulk.codes import Codes
-from delpasp.engine.bulk.kinds import Sorter
+from delpasp.engine.bulk.kinds import CaseSorter
 from delpasp.engine.bulk.rows import Rows
 from delpasp.engine.bulk.rule_sets import name_of, pattern_for
 from delpasp.engine.bulk.unsupported import Unsupported
@@ -19,7 +19,7 @@ from delpasp.language.terms import Lit, is_ground
 class LiteralBatch:
     def __init__(self, program: Program, criteria: Criteria, timeout: float | None) -> None:
         self._codes = Codes()
-        self._sorter = Sorter(program, criteria, self._codes, timeout)
+        self._sorter = CaseSorter(program, criteria, self._codes, timeout)
 
     def findings(self, literals: Sequence[Lit]) -> list[Finding | None]:
         """The literals have one name and arity."""

@@ -25,6 +25,7 @@ from typing import NamedTuple
 from delpasp.engine.bulk.patterns import fits_any
 from delpasp.engine.bulk.rule_sets import Name, Rule, RuleSet, may_coincide, name_of, opposite_of
 from delpasp.language.terms import Lit
+from delpasp.stackless import reachable
 
 
 class RuleReading(NamedTuple):
@@ -102,16 +103,14 @@ class _Relevance:
 
     def _want(self, own: Sequence[Rule], other: Sequence[Rule], fired: Sequence[Rule]) -> None:
         """Read the other rules whole, with the fired strict rules that lead to them, and what `own` offers those."""
-        pending = list(dict.fromkeys(other))
         steps = [rule for rule in fired if self._book.is_settled(name_of(rule.head)) and rule.body]
-        for rule in pending:
-            pending += [step for step in steps if step not in pending and fits_any(step.head, rule.body)]
-        self.whole.update(pending)
-        wanted = list(dict.fromkeys(one for rule in pending for one in rule.body))
+        read = list(reachable(other, lambda rule: [step for step in steps if fits_any(step.head, rule.body)]))
+        self.whole.update(read)
+        wanted = list(dict.fromkeys(one for rule in read for one in rule.body))
         for rule in own:
             self._offered.setdefault(rule, set()).update(one for one in rule.body if fits_any(one, wanted))
-        if len(own) + len(pending) > 2 or any(self._book.unsettled(rule.body) for rule in (*own, *pending)):
-            names = [name_of(rule.head) for rule in (*own, *pending)]
+        if len(own) + len(read) > 2 or any(self._book.unsettled(rule.body) for rule in (*own, *read)):
+            names = [name_of(rule.head) for rule in (*own, *read)]
             self._exposed.update(names, map(opposite_of, names))
 
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -13,6 +13,7 @@ from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import COMPUTED, EQUAL
 from delpasp.language.terms import Lit, Var, opposite, substitute, unify
+from delpasp.stackless import reachable
 
 Name = tuple[str, int]
 """A signed name, and its arity."""
@@ -64,17 +65,6 @@ def _rules_of(program: Program) -> Iterator[Rule]:
             yield Rule(clause, head, tuple(dict.fromkeys(body)), assumed, clause.strict)
 
 
-def reached(start: Iterable[Name], step: Callable[[Name], Iterable[Name]]) -> dict[Name, None]:
-    """The names, and all that the steps lead to."""
-    found = dict.fromkeys(start)
-    pending = list(found)
-    for name in pending:
-        new = [one for one in dict.fromkeys(step(name)) if one not in found]
-        found.update(dict.fromkeys(new))
-        pending += new
-    return found
-
-
 class RuleSet:
     """A name is *settled* if no defeasible rule feeds it, so that all its literals are strict truths."""
 
@@ -106,7 +96,7 @@ class RuleSet:
 
     def _beneath(self, name: Name) -> dict[Name, None]:
         """The names that the rules for this one need, at any depth."""
-        return reached(self._conditions(name), self._conditions)
+        return dict.fromkeys(reachable(self._conditions(name), self._conditions))
 
     def _is_settled(self, name: Name) -> bool:
         return all(rule.strict for rule in self.rules(name, *self.beneath(name)))
@@ -126,9 +116,11 @@ class RuleSet:
     def _clashing(self) -> dict[Name, None]:
         """The unsettled names from which strict rules, or none, lead to one that has both signs."""
         two_signed = [name for name in self._by_head if self.is_supplied(opposite_of(name))]
-        return reached(
-            two_signed,
-            lambda name: (one for rule in self.rules(name) if rule.strict for one in self.unsettled(rule.body)),
+        return dict.fromkeys(
+            reachable(
+                two_signed,
+                lambda name: (one for rule in self.rules(name) if rule.strict for one in self.unsettled(rule.body)),
+            )
         )
 
     def _uses(self, name: Name) -> list[Rule]:
@@ -153,7 +145,7 @@ class RuleSet:
                 yield from self.unsettled([*rule.body, *rule.assumed])
             yield from (name_of(rule.head) for rule in self.uses(name))
 
-        return {name: None for name in reached(names, step) if not self.is_settled(name)}
+        return {name: None for name in reachable(names, step) if not self.is_settled(name)}
 
     def reach(self, name: Name) -> dict[Name, None]:
         """Every name that the rules of its dispute need or assume, at any depth."""
@@ -161,7 +153,7 @@ class RuleSet:
         def step(one: Name) -> Iterator[Name]:
             return (name_of(literal) for rule in self.rules(one) for literal in (*rule.body, *rule.assumed))
 
-        return reached([name, opposite_of(name), *self.dispute(name, opposite_of(name))], step)
+        return dict.fromkeys(reachable([name, opposite_of(name), *self.dispute(name, opposite_of(name))], step))
 
     def quiet(self, disputed: Iterable[Name]) -> set[Name]:
         """Those names of a dispute whose arguments can neither attack nor be attacked, at any point."""

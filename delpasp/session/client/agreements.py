@@ -12,6 +12,7 @@ from delpasp.language.clauses import Clause
 from delpasp.language.directives import Agreed, Exemption, Prefer, Priority, Statement
 from delpasp.language.terms import Lit, complement, is_ground
 from delpasp.session.reach import consequences, ranging_rules, strict_premises
+from delpasp.stackless import reachable
 
 _FEW = 8
 """So many agreements are quicker to check than to rule out."""
@@ -44,20 +45,22 @@ def reached(before: Agent, after: Agent, most: int) -> list[Lit] | None:
     if any(isinstance(one, Priority) for one in (*gained, *lost)):
         return None
     disputes = [Dispute(agent.program) for agent in (after, before)]
-    pending = list(dict.fromkeys(_subjects([*gained, *lost])))
-    if pending and (ranging_rules(after.program) or ranging_rules(before.program)):
+    subjects = dict.fromkeys(_subjects([*gained, *lost]))
+    if subjects and (ranging_rules(after.program) or ranging_rules(before.program)):
         return None
-    seen = set(pending)
-    for literal in pending:
-        if not is_ground(literal):
+
+    def affected(literal: Lit) -> Iterator[Lit]:
+        yield complement(literal)
+        for dispute in disputes:
+            yield from consequences(literal, dispute)
+            yield from strict_premises(literal, dispute)
+
+    found: list[Lit] = []
+    for literal in reachable(subjects, affected):
+        if not is_ground(literal) or (len(found) > most and literal not in subjects):
             return None
-        steps = (step(literal, dispute) for dispute in disputes for step in (consequences, strict_premises))
-        for other in (one for found in ([complement(literal)], *steps) for one in found if one not in seen):
-            if len(pending) > most:
-                return None
-            seen.add(other)
-            pending.append(other)
-    return pending
+        found.append(literal)
+    return found
 
 
 def _subjects(statements: Iterable[Statement]) -> Iterator[Lit]:

@@ -16,7 +16,7 @@ from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, Var, complement
 from delpasp.session.contents import read_claim
 from delpasp.session.expert.sitting import Sitting
-from delpasp.session.messages import ANSWERS_AT_ONCE, Answers, AnswersQuestion, Goals, QuestionError, Rules
+from delpasp.session.messages import ANSWERS_AT_ONCE, Answers, AnswersQuestion, ExpertRules, Goals, QuestionError
 from delpasp.session.reach import goals_of
 from delpasp.session.rulebook import criteria_names, is_rule, priorities_among
 
@@ -37,7 +37,7 @@ def goals(sitting: Sitting, personal: Collection[Signature]) -> Goals:
     return Goals(tuple(dict.fromkeys(spell(shown(goal)) for goal in found if signature(goal) in personal)))
 
 
-def rules(sitting: Sitting) -> Rules:
+def rules(sitting: Sitting) -> ExpertRules:
     """All that can bear on the query's predicate, for it or against it, less the secret predicates."""
     program, secrets = sitting.own, sitting.secrets
     bearing = secrets.influences.bearing_on(signature(sitting.query))
@@ -49,7 +49,7 @@ def rules(sitting: Sitting) -> Rules:
     exemptions = [one for _, some in stored for one in some.exemptions if signature(one.clause.head) in predicates]
     phrases = (one for name, _ in stored for one in program.phrases(name) if signature(one.literal) in predicates)
     directives: list[Statement] = [*(one for one in exemptions if is_rule(one.clause)), *phrases]
-    return Rules(
+    return ExpertRules(
         tuple(map(spell_signature, predicates)),
         tuple(write(_labelled(rule, program.settings.labels_of(rule))) for rule in sent),
         tuple((positions[higher], positions[lower]) for higher, lower in priorities_among(program.settings, sent)),
