@@ -173,7 +173,8 @@ class Pool:
             return False
         known = [argument.rules for argument in self.known]
         limit = 1 if scan.regions else max(1, min(len(known), 1000, 100_000 // len(known[-1]) if known else 1))
-        found = self._among_shallow(known, scan.regions, limit, smallest=False)
+        found = None if known or scan.regions else self._along_legs()
+        found = found or self._among_shallow(known, scan.regions, limit, smallest=False)
         if found is None and self._has_few:
             self._list(int(self.most))
             return len(self.known) > len(known)
@@ -190,6 +191,11 @@ class Pool:
             found = self._optimiser.derivations([], scan, scan.regions, 1)
         stats.counts["arguments"] += len(found)
         return Arg(self.claim, self.pools.minimised(self.claim, found[0])) if found else None
+
+    def _along_legs(self) -> list[frozenset[int]] | None:
+        pools = self.pools
+        support = pools.supports.along_legs(self.claim, SMALL_SUPPORT) if self._is_large else None
+        return None if not support or pools.closures[rules := pools.defeasible(support)].clash else [rules]
 
     def _among_shallow(
         self, known: list[frozenset[int]], regions: list[Region], limit: int, smallest: bool

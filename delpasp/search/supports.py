@@ -11,6 +11,8 @@ from delpasp.grounding.chaining import Chainer
 from delpasp.grounding.cone import Cone
 from delpasp.grounding.derivable import Derivable
 from delpasp.grounding.memo import Memo
+from delpasp.grounding.recursion import is_transitive
+from delpasp.grounding.sinks import EnoughInstances
 
 MANY = 10**9
 """More derivations than could ever be listed. Counting stops here, so that the numbers stay small."""
@@ -68,6 +70,29 @@ class Supports:
 
         rules = [] if self.cone.is_strict_truth[claim] else self.cone.backward([claim], rules_for)
         return None if has_choice and count > most else rules
+
+    def along_legs(self, claim: int, most: int) -> list[int] | None:
+        """One derivation, in which each undisputed transitive rule adds a single leg to a path.
+
+        A path of n legs can be split in so many ways that its support has n³ rules. This looks at about n of them.
+        None if there is no such rule, or if the other literals have more than so many rules.
+        """
+        cone, grounder, count, has_legs = self.cone, self.cone.grounder, 0, False
+        if not any(map(is_transitive, grounder.program.outline.schematic)):
+            return None
+
+        def rules_for(literal: int) -> Sequence[int]:
+            nonlocal count, has_legs
+            if count > most:
+                return ()
+            if grounder.is_plain_closure[cone.literals[literal][0]]:
+                has_legs = True
+                return cone.numbered(grounder.instances(cone.literals[literal], found=EnoughInstances()))
+            count += len(self.usable(literal))
+            return self.usable(literal)
+
+        first = cone.derive(cone.backward([claim], rules_for))
+        return cone.backward([claim], lambda literal: [first[literal]]) if has_legs and claim in first else None
 
     def firing(self, claim: int, rules: list[int]) -> list[int]:
         """Those of some rules for a claim that fire among themselves, and then still lead to it."""

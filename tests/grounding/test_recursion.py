@@ -5,15 +5,17 @@ from unittest.mock import patch
 
 import networkx
 import pytest
-from hypothesis import given
+from arenas import learning
+from hypothesis import assume, given
 from hypothesis import strategies as st
-from oracle import Ground, Oracle, Rule, chain, rule_of
+from oracle import Ground, Oracle, Rule, argument_of, chain, rule_of
 
 import delpasp
 from delpasp import stats
 from delpasp.engine.dispute import Dispute
 from delpasp.grounding import derivable, trails
 from delpasp.language.clauses import Argument
+from delpasp.language.parser import parse_literal
 
 NODES = range(5)
 nodes = st.sampled_from(NODES)
@@ -106,6 +108,29 @@ def test_a_transitive_rule_derives_what_its_instances_do(edges, stated, others, 
         literal for literal in derived if literal[0] == "t"
     }
     assert {result.query for result in agent.answers("t(X, 2)")} == derived & {f"t({x}, 2)" for x in NODES}
+
+
+USES = ["ok -< t(0, X) & e(X, 1)", "ok -< t(0, 2) & not no", "no -< e(0, 1)", "~ok -< e(X, X)", "no -< ok"]
+
+
+@given(links(3), links(1), subset(PATHS[1:4], 0, 1), subset(EXCEPTIONS, 0, 1), subset(USES, 1, 3))
+def test_a_first_argument_along_single_legs_is_one_of_the_arguments(edges, stated, others, excepted, uses):
+    known = [*facts("e", {(0, 1), (1, 2), *((x, y) for x, y in edges if x < y < 4)}), *facts("t", stated)]
+    text, ground = program(known, [], ["t(X, Y) -< e(X, Y)", PATHS[0], *others, *uses], excepted)
+    assume(len(ground.defeasible) < 14)
+    oracle = Oracle(ground)
+    with learning(small_support=1):
+        dispute = Dispute(delpasp.parse(text).program)
+        for claim in ("ok", "t(0, 2)", "t(0, 3)"):
+            found = [argument_of(argument) for argument in dispute.arguments_for(parse_literal(claim))]
+            assert (set(found), len(found)) == (set(oracle.arguments_for(claim)), len(oracle.arguments_for(claim)))
+
+
+def test_a_long_path_is_explained_without_all_its_splits():
+    rules = "t(X, Y) -< e(X, Y). t(X, Z) -< t(X, Y), t(Y, Z). far -< t(0, 60)."
+    agent, before = delpasp.parse(rules, facts={"e": [(n, n + 1) for n in range(60)]}), stats.counts["ground rules"]
+    assert "e(0, 1)" in agent.query("far").explain().reason
+    assert stats.counts["ground rules"] - before < 60**3 / 20
 
 
 @given(links(5), subset(PATHS[1:], 0, 2))
