@@ -96,8 +96,10 @@ def value_column(header: str, values: Sequence[Any], table: str, numbers: Sequen
 
 def rows_table(name: str, rows: Any) -> Table:
     """The table of some tuples, which are counted from 1."""
-    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
-        example = "its items()" if isinstance(rows, Mapping) else "a list of tuples"
+    # Going through a dict would lose its values. The edges of a networkx graph are a mapping too, but also a set.
+    is_dict = isinstance(rows, Mapping) and not isinstance(rows, Set)
+    if is_dict or isinstance(rows, bytes) or not isinstance(rows, Iterable):
+        example = "its items()" if is_dict else "a list of tuples"
         raise DataError(f"{name} cannot be of type {type(rows).__name__}; give {example}")
     remaining, done = iter(rows), 0
     columns: list[list[Any]] = []

@@ -6,6 +6,7 @@ import sys
 from decimal import Decimal
 from fractions import Fraction
 
+import networkx
 import pytest
 
 import delpasp
@@ -83,6 +84,12 @@ def test_tables_and_text_feed_one_predicate(tmp_path):
     (tmp_path / "a:b.csv").write_text("who,age\nbo,15\n")
     agent = delpasp.load(tmp_path / "p.delp", facts=[("age", tmp_path / "a:b.csv"), ("age", [("cy", 17.5)])])
     assert [result.query for result in agent.answers("minor(P)")] == ["minor(bo)", "minor(cy)"]
+
+
+def test_the_edges_and_nodes_of_a_graph_are_rows():
+    graph = networkx.DiGraph([("a", "b"), ("b", "c")])
+    agent = delpasp.parse("end(X) -< node(X), not edge(X, _).", facts={"edge": graph.edges, "node": graph.nodes})
+    assert [result.query for result in agent.answers("end(X)") if result] == ["end(c)"]
 
 
 def test_rows_do_not_import_polars():
