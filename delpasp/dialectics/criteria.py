@@ -25,6 +25,10 @@ class Criterion(Protocol):
     def prefers(self, first: Argument, second: Argument) -> bool: ...
 
 
+def criterion_name(criterion: str | Criterion) -> str:
+    return criterion if isinstance(criterion, str) else type(criterion).__name__
+
+
 class Test:
     def __init__(self, kind: str, name: str, holds: Callable[[Arg, Arg], bool]) -> None:
         self.kind = kind
@@ -49,7 +53,7 @@ class Comparison:
 
     def _tests_of(self, criterion: str | Criterion) -> list[Test]:
         if not isinstance(criterion, str):
-            return [Test("custom", type(criterion).__name__, lambda a, b: self._custom(criterion, a, b))]
+            return [Test("custom", criterion_name(criterion), lambda a, b: self._custom(criterion, a, b))]
         tests: dict[str, dict[str, Callable[[Arg, Arg], bool]]] = {
             "priority": {"priority": lambda a, b: self.outranks(a.rules, b.rules)} if self._priorities.outranks else {},
             "specificity": {"specificity": lambda a, b: self._specificity(False).holds(a, b)},

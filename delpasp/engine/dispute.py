@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from delpasp.dialectics.answers import Answer
 from delpasp.dialectics.arguments import Arg
-from delpasp.dialectics.criteria import Criterion
+from delpasp.dialectics.criteria import Criterion, criterion_name
 from delpasp.dialectics.lines import Condition
 from delpasp.dialectics.marking import ROOT
 from delpasp.engine import derivations
@@ -50,6 +50,7 @@ __all__ = [
     "Rejected",
     "Survey",
     "Usable",
+    "criterion_name",
     "generalised",
     "marked_tree",
 ]

@@ -77,12 +77,17 @@ class Node:
         return self._move.point and self._cursor.arena.shown[self._move.point]
 
     @property
-    def line(self) -> tuple[Argument, ...]:
-        """The arguments from the root down to this one."""
+    def path(self) -> list[Node]:
+        """The nodes from this one up to the root."""
         nodes = [self]
         while parent := nodes[-1].parent:
             nodes.append(parent)
-        return tuple(node.argument for node in reversed(nodes))
+        return nodes
+
+    @property
+    def line(self) -> tuple[Argument, ...]:
+        """The arguments from the root down to this one."""
+        return tuple(node.argument for node in reversed(self.path))
 
     @property
     def mark(self) -> str:

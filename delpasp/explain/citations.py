@@ -10,12 +10,12 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from delpasp.errors import Place, printable
-from delpasp.knowledge.facts import TableBlock
+from delpasp.knowledge.facts import TableBlock, goal_of
 from delpasp.knowledge.program import Program
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import AGGREGATES
 from delpasp.language.source import Span, place_of
-from delpasp.language.terms import Lit, is_ground
+from delpasp.language.terms import Lit
 
 _LONGEST_COMMENT = 90
 """Enough for the title of an article. The page and the JSON have the whole of a longer comment."""
@@ -102,7 +102,7 @@ def cite(program: Program, clause: Clause) -> Citation:
 
 def cite_empty_cell(program: Program, literal: Lit) -> str:
     """The empty cell for want of which a row gives no instance of the literal, or nothing if there is none."""
-    goal = tuple(term if is_ground(term) else None for term in literal)
+    goal = goal_of(literal)
     for block in program.predicate(literal[0]).blocks if _has_places.get() else ():
         if isinstance(block, TableBlock) and block.table.is_file and (gap := block.rows.empty_cell(goal)):
             heading, row = gap

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from delpasp.engine.dispute import Dispute, Evidence
+from delpasp.engine.dispute import Dispute, Evidence, criterion_name
 from delpasp.explain.citations import Citation, cite, cite_directive
 from delpasp.explain.wording import capitalised, listed
 from delpasp.language.clauses import Argument, Clause
@@ -135,7 +135,7 @@ class Referee:
     def _tie(self, a: _Party, b: _Party) -> Ruling:
         findings: list[str] = []
         citations: list[Citation] = []
-        for criterion in dict.fromkeys(c if isinstance(c, str) else type(c).__name__ for c in self._dispute.criteria):
+        for criterion in dict.fromkeys(map(criterion_name, self._dispute.criteria)):
             if criterion == "priority":
                 if (forwards := self._priority(a, b)) and (backwards := self._priority(b, a)):
                     citations += [*forwards.citations, *backwards.citations]

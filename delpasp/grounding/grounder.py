@@ -13,6 +13,7 @@ from delpasp.grounding.recursion import is_recursive, is_transitive, names_benea
 from delpasp.grounding.sinks import EnoughInstances, Instance
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.tabling import Evaluator, OnFailure, undefined_in
+from delpasp.knowledge.facts import goal_of
 from delpasp.knowledge.predicate import NOTHING
 from delpasp.knowledge.program import Program
 from delpasp.language.builtins import Undefined, solve
@@ -223,7 +224,7 @@ class Grounder:
         try:
             return list(self.derivable(pattern))
         except ProgramError:
-            goal = tuple([term if is_ground(term) else None for term in pattern])
+            goal = goal_of(pattern)
             answers = Evaluator(self.state, False, OnFailure.ASSUME).answers(goal)
         filled = (tuple(map(_filled, answer, pattern)) for answer in answers)
         return [literal for literal in filled if unify([(pattern, literal)]) is not None]

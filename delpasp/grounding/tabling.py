@@ -21,13 +21,13 @@ from delpasp.grounding.sinks import AnswerTable, Instance, Sink, Task
 from delpasp.grounding.state import GroundingState
 from delpasp.grounding.steps import Absent, Choose, Compute, JoinPlan, JoinRow, Lookup, Range, Total, ground_plan
 from delpasp.grounding.strangers import STRANGERS
-from delpasp.knowledge.facts import Goal, mode_of
+from delpasp.knowledge.facts import Goal, goal_of, mode_of
 from delpasp.knowledge.predicate import Predicate
 from delpasp.language.builtins import Undefined
 from delpasp.language.clauses import Clause
 from delpasp.language.operators import BUILT_INS
 from delpasp.language.source import place_of
-from delpasp.language.terms import Lit, is_ground, match, subterms
+from delpasp.language.terms import Lit, match, subterms
 from delpasp.limits import MAX_AGGREGATE_DEPTH
 
 _CHUNK = 2000
@@ -73,7 +73,7 @@ class Evaluator:
 
     def matches(self, pattern: Lit) -> Iterable[Lit]:
         """Every derivable instance of a literal."""
-        answers = self.answers(tuple([term if is_ground(term) else None for term in pattern]))
+        answers = self.answers(goal_of(pattern))
         if len(set(pattern)) == len(pattern) and not any(isinstance(term, tuple) for term in pattern):
             return answers
         return (literal for literal in answers if match(pattern, literal, {}))

@@ -14,7 +14,7 @@ from itertools import compress, islice, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from delpasp.language.terms import Lit
+from delpasp.language.terms import Lit, is_ground
 from delpasp.limits import check_time
 
 if TYPE_CHECKING:
@@ -31,6 +31,10 @@ _FEW = 8
 """Looking through this many rows costs about as much as one step of grounding, so they need no index of their own."""
 _GAPS_SOUGHT = 1000
 """An empty cell is looked for in this many rows of one key, which keeps a reason within milliseconds."""
+
+
+def goal_of(pattern: Lit) -> Goal:
+    return tuple([term if is_ground(term) else None for term in pattern])
 
 
 def mode_of(goal: Goal) -> Mode:

@@ -46,9 +46,7 @@ class Disturbance:
         self._catch_up(now)
         if end is None or self._is_total:
             return False
-        line = [end]
-        while parent := line[-1].parent:
-            line.append(parent)
+        line = end.path
         # A node marked U depends on all of its children, and one marked D on a single denier.
         pending = line.copy()
         for node in pending:

@@ -15,6 +15,7 @@ from weakref import WeakSet
 from delpasp.engine.dispute import Dispute
 from delpasp.grounding.conditions import is_ready
 from delpasp.knowledge.edits import Edits
+from delpasp.knowledge.facts import goal_of
 from delpasp.knowledge.outline import bound_variables, literals_read, tuple_rule
 from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.secrets import Signature
@@ -180,7 +181,7 @@ def _goal(literal: Lit) -> Lit:
 
 def _rules_for(program: Program, goal: Lit) -> Iterator[tuple[Clause, Binding]]:
     predicate = program.predicate(goal[0])
-    ground = predicate.ground_rules(tuple([term if is_ground(term) else None for term in goal]))
+    ground = predicate.ground_rules(goal_of(goal))
     for rule in (*ground, *predicate.schematic):
         if (binding := unify([(goal, rule.head)])) is not None:
             yield rule, binding

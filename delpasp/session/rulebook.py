@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from delpasp.knowledge.program import signature
@@ -62,10 +62,6 @@ class Rulebook(NamedTuple):
     def holds(self, clause: Clause) -> bool:
         """The same, unless an exception touches it."""
         return self.covers(clause) and not any(one.clause.covers(clause) for one in self.exemptions)
-
-
-def criteria_names(criteria: Iterable[object]) -> tuple[str, ...]:
-    return tuple(one if isinstance(one, str) else type(one).__name__ for one in criteria)
 
 
 def is_rule(clause: Clause) -> bool:

@@ -10,6 +10,7 @@ from delpasp.engine.bulk.arithmetic import Arithmetic, Irregular
 from delpasp.engine.bulk.rows import Rows
 from delpasp.engine.bulk.vectors import Flags, Groups
 from delpasp.errors import LimitError, ProgramError
+from delpasp.knowledge.facts import goal_of
 from delpasp.knowledge.predicate import Predicate
 from delpasp.language import builtins
 from delpasp.language.operators import BUILT_INS, IN, IS, UNEQUAL, is_operation
@@ -52,7 +53,7 @@ def function(rows: Rows, literal: Lit, predicate: Predicate) -> Iterator[Rows]:
     def instances(pattern: Lit) -> Iterable[Lit]:
         if is_ground(pattern):
             return [pattern] if predicate.has(pattern) else []
-        return predicate.select(tuple([term if is_ground(term) else None for term in pattern]))
+        return predicate.select(goal_of(pattern))
 
     return _one_by_one(rows, literal, instances)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from delpasp.agent import Agent
+from delpasp.engine.dispute import criterion_name
 from delpasp.knowledge import editing
 from delpasp.knowledge.guards import is_kept
 from delpasp.knowledge.program import Program, signature
@@ -18,7 +19,7 @@ from delpasp.session.client.draft import Draft
 from delpasp.session.client.obstacles import obstacles
 from delpasp.session.client.withdrawal import withdraw_foreign_rule
 from delpasp.session.reach import ranging_rules
-from delpasp.session.rulebook import Rulebook, criteria_names, is_rule, priorities_among
+from delpasp.session.rulebook import Rulebook, is_rule, priorities_among
 
 
 def adopt_rules(draft: Draft, book: Rulebook) -> None:
@@ -126,7 +127,7 @@ def differences(client: Agent, query: Signature, book: Rulebook) -> Iterator[str
     own += [Clause(result) for name in AGGREGATES for result in program.predicate(name).stored_facts()]
     yield from (f"the client has {write(statement)}" for statement in own)
     yield from (f"the expert has {write(one)}" for one in book.exemptions if not program.has(one))
-    criteria = criteria_names(client.criteria)
+    criteria = tuple(map(criterion_name, client.criteria))
     if criteria != book.message.criteria or not all(isinstance(one, str) for one in client.criteria):
         yield f"the client compares by {', '.join(criteria)}, and the expert by {', '.join(book.message.criteria)}"
     for predicate in predicates:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from delpasp.knowledge.facts import goal_of
 from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.secrets import spell_signature
 from delpasp.language.clauses import Argument, Clause
@@ -45,7 +46,7 @@ def _facts_for(program: Program, goal: Lit) -> Iterable[Clause]:
     predicate = program.predicate(goal[0])
     if is_ground(goal):
         return [Clause(goal)] * predicate.has(goal)
-    found = predicate.select(tuple([term if is_ground(term) else None for term in goal]))
+    found = predicate.select(goal_of(goal))
     return (Clause(fact) for fact in found if match(goal, fact, {}))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from delpasp.engine.dispute import Answer, Dispute
+from delpasp.engine.dispute import Answer, Dispute, criterion_name
 from delpasp.errors import ProgramError
 from delpasp.knowledge.outline import literals_read
 from delpasp.knowledge.program import signature
@@ -18,7 +18,7 @@ from delpasp.session.contents import read_claim
 from delpasp.session.expert.sitting import Sitting
 from delpasp.session.messages import ANSWERS_AT_ONCE, Answers, AnswersQuestion, ExpertRules, Goals, QuestionError
 from delpasp.session.reach import goals_of
-from delpasp.session.rulebook import criteria_names, is_rule, priorities_among
+from delpasp.session.rulebook import is_rule, priorities_among
 
 _LONGEST_PAGE = 50_000
 """So many answers that are known already make a reply of about a megabyte."""
@@ -54,7 +54,7 @@ def rules(sitting: Sitting) -> ExpertRules:
         tuple(write(_labelled(rule, program.settings.labels_of(rule))) for rule in sent),
         tuple((positions[higher], positions[lower]) for higher, lower in priorities_among(program.settings, sent)),
         tuple(dict.fromkeys(map(write, directives))),
-        criteria_names(sitting.agent.criteria),
+        tuple(map(criterion_name, sitting.agent.criteria)),
         tuple(_unsent(sitting, predicates, exemptions, sent)),
         program.settings.agent_name,
     )
