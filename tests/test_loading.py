@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import delpasp
+from delpasp.cli.options import Loader
 from delpasp.language.parser import parse_clause
 
 
@@ -267,3 +268,12 @@ def test_a_secret_is_held_against_the_tables_too(write):
         with pytest.raises(delpasp.ProgramError, match="hides nothing; did you mean pay/2"):
             near_miss()
     assert delpasp.parse("#private pay/2. pay(bo).", facts={"pay": "t.csv"}).warnings == []
+
+
+def test_a_command_joins_with_facts_that_are_still_text(tmp_path):
+    """The first few goals search the text, and the later ones use an index of all the facts."""
+    facts = "".join(f"owes(c{n}, {n % 7}).\n" for n in range(9000))
+    (path := tmp_path / "p.delp").write_text(facts + "deep(C) -< owes(C, N), N > 3.")
+    agent = Loader(None, (), False, None).build(str(path))
+    cases = range(0, 9000, 450)
+    assert [bool(agent.query(f"deep(c{n})")) for n in cases] == [n % 7 > 3 for n in cases]

@@ -6,13 +6,11 @@ import pytest
 from hypothesis import given
 from policies_at_random import CONCLUDED, QUERIES, forged_questions, result_of, session_options, twins
 from promises import fewer
-from strategies import programs
+from strategies import CHOICES
 
 import delpasp
 from delpasp.session.expert import Expert
 from delpasp.session.messages import Attack, Case, GoalsQuestion, PreferenceQuestion, Review, Topic, Withheld
-
-RANDOMS = programs(lambda rng: rng)
 
 
 def consult(client, expert, query, **options):
@@ -20,7 +18,7 @@ def consult(client, expert, query, **options):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_private_facts_change_no_transcript(rng):
     first, second, client = twins(rng)
     for query in [*rng.sample(QUERIES, 4), rng.choice(("p(X)", "u(X)", "u(a)", "e(X, Y)"))]:
@@ -34,7 +32,7 @@ def test_private_facts_change_no_transcript(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_private_facts_change_no_reply_to_a_forged_question(rng):
     first, second, client = twins(rng)
     experts = [Expert(delpasp.parse(text)) for text in (first, second)]
@@ -44,7 +42,7 @@ def test_private_facts_change_no_reply_to_a_forged_question(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_a_disclosed_session_shows_no_private_clause_or_term(rng):
     expert, _, client = twins(rng)
     (name,) = re.findall(r"#private (\w)", expert)
@@ -140,3 +138,14 @@ def test_the_transcript_does_not_depend_on_the_name_of_the_experts_file(tmp_path
         (tmp_path / f"{name}.delp").write_text("f. p -< f.")
     one, two = (delpasp.consult(delpasp.parse(""), delpasp.load(tmp_path / f"{n}.delp"), "p") for n in ("one", "two"))
     assert one.transcript == two.transcript
+
+
+def test_a_private_function_is_never_called_for_a_session():
+    calls = []
+    text = "guest(al). seen(X) -< guest(X). welcome(X) -< guest(X). ~welcome(X) -< guest(X), banned(X)."
+    text += " #private banned/1."
+    expert = delpasp.parse(text, functions={"banned": lambda name: calls.append(name) or True})
+    outcomes = [delpasp.consult(delpasp.parse(""), expert, query).status for query in ("welcome(al)", "seen(al)")]
+    assert (outcomes, calls) == (["withheld", "agreed"], [])
+    assert expert.program.without([("banned", 1)]).predicate("banned").has(("banned", "al")) is False
+    assert (expert.query("welcome(al)").answer, set(calls)) == ("no", {"al"})

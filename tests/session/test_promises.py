@@ -7,9 +7,9 @@ from cases import cases
 from hypothesis import assume, given
 from oracle import Oracle
 from promises import check_ground_promises, check_promises, clauses_of, encounter, fewer, ground_of, sceptical
-from strategies import feuding, programs, queries, with_variables
+from strategies import CHOICES, feuding, programs, queries, with_variables
 
-RANDOMS = programs(lambda rng: rng)
+import delpasp
 
 
 @pytest.mark.parametrize("case", cases("sessions"))
@@ -38,7 +38,7 @@ def test_sceptics_force_long_lines():
 
 
 @pytest.mark.parametrize("strategy", ["smallest", "worst-case", "informed"])
-@given(RANDOMS)
+@given(CHOICES)
 def test_promises_with_variables(strategy, rng):
     client, expert = with_variables(rng), with_variables(rng)
     oracle = Oracle(expert.ground)
@@ -53,7 +53,7 @@ def test_promises_with_variables(strategy, rng):
         )
 
 
-@given(programs(encounter), RANDOMS)
+@given(programs(encounter), CHOICES)
 def test_no_reply_holds_a_private_clause(drawn, rng):
     client, expert, query, answer = drawn
     secret = rng.choice(["u", "v", "w", "x", "a", "b", "c"])
@@ -73,7 +73,7 @@ def test_no_reply_holds_a_private_clause(drawn, rng):
                 assert (held is None) == (secret in re.findall(r"\w+", clause))
 
 
-@given(programs(encounter), RANDOMS)
+@given(programs(encounter), CHOICES)
 def test_no_kept_clause_is_lost(drawn, rng):
     client, expert, query, answer = drawn
     kept = rng.sample(["u", "y", "a", "b", "c"], 2)
@@ -87,9 +87,20 @@ def test_no_kept_clause_is_lost(drawn, rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_one_client_meets_several_experts(rng):
     text = encounter(rng)[0].text()
     for _ in range(3):
         _, expert, query, answer = encounter(rng)
         text = check_ground_promises(text, expert.text(), query, answer).client.to_text()
+
+
+def test_a_settled_order_is_written_down_once_a_learned_rule_turns_it():
+    """Both call `~p -< b` and `p -< a` unrelated. Then `c <- b` arrives, and makes the first the more specific."""
+    shared = "a. b. e. p -< a. ~p -< b. "
+    client = delpasp.parse(shared + "a <- c. ~q -< c, d, e.")
+    expert = delpasp.parse(shared + "d. c <- b. p -< b, q. q -< c, d.")
+    outcome = delpasp.consult(client, expert, "p")
+    (unasked,) = [step for step in outcome.steps if step.rule == "t4" and not step.messages]
+    assert list(map(str, unasked.change.preferences)) == ["#prefer ~p {~p -< b} = p {p -< a}"]
+    assert (outcome.status, outcome.client.query("p").answer) == ("agreed", "yes")

@@ -4,15 +4,13 @@ import pytest
 from hypothesis import assume, given, settings
 from policies_at_random import CASES, CONCLUDED, DATA, QUERIES, decided, facts, outdated, policy
 from promises import encounter, fewer
-from strategies import programs
+from strategies import CHOICES
 
 import delpasp
 from delpasp.language.operators import AGGREGATES
 from delpasp.session import introspection
 from delpasp.session.client import agreements
 from delpasp.session.disturbance import Disturbance
-
-RANDOMS = programs(lambda rng: rng)
 
 
 def reloaded(agent):
@@ -33,7 +31,7 @@ def clauses_in(agent):
 @pytest.mark.parametrize("learn", ["instances", "rules", "mirror"])
 @pytest.mark.parametrize("unknown_facts", ["stop", "tell", "overrule"])
 @settings(max_examples=settings().max_examples // 15)
-@given(RANDOMS)
+@given(CHOICES)
 def test_the_six_promises(learn, unknown_facts, rng):
     current = policy(rng)
     expert, client = delpasp.parse(current.text()), delpasp.parse(before := outdated(rng, current).text())
@@ -63,7 +61,7 @@ def test_the_six_promises(learn, unknown_facts, rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_more_facts_never_cost_the_client_its_answer(rng):
     current = policy(rng)
     better = current._replace(facts=tuple(dict.fromkeys([*current.facts, *facts(rng, odds=0.5)])))
@@ -75,7 +73,7 @@ def test_more_facts_never_cost_the_client_its_answer(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_personal_facts_give_the_answer_that_all_of_them_would(rng):
     full = policy(rng)
     personal = rng.sample([*DATA, "e"], 2)
@@ -92,7 +90,7 @@ def test_personal_facts_give_the_answer_that_all_of_them_would(rng):
 
 @pytest.mark.parametrize("learn", ["rules", "mirror"])
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_with_no_differences_the_two_answer_alike_on_any_facts(learn, rng):
     current = policy(rng)
     if rng.random() < 0.3:
@@ -117,7 +115,7 @@ def test_with_no_differences_the_two_answer_alike_on_any_facts(learn, rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_no_rule_of_a_secret_predicate_travels(rng):
     current, name = policy(rng), rng.choice([*DATA, *CONCLUDED])
     expert = delpasp.parse(current.plus(f"#private {name}/1", *(f"#disclose {one}/1" for one in CONCLUDED)).text())
@@ -131,7 +129,7 @@ def test_no_rule_of_a_secret_predicate_travels(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_all_agreements_with_one_expert_hold_together(rng):
     current = policy(rng)
     expert, client = delpasp.parse(current.text()), delpasp.parse(outdated(rng, current).text())
@@ -147,7 +145,7 @@ def test_all_agreements_with_one_expert_hold_together(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_by_default_no_agreement_with_one_expert_is_ever_lost(rng):
     current = policy(rng)
     expert, client = delpasp.parse(current.text()), delpasp.parse(outdated(rng, current).text())
@@ -160,7 +158,7 @@ def test_by_default_no_agreement_with_one_expert_is_ever_lost(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_a_session_with_variables_leaves_every_instance_agreed(rng):
     current, name = policy(rng), rng.choice(CONCLUDED)
     expert, client = delpasp.parse(current.text()), delpasp.parse(outdated(rng, current).text())
@@ -170,7 +168,7 @@ def test_a_session_with_variables_leaves_every_instance_agreed(rng):
 
 
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_every_agreement_that_a_change_undoes_is_reached(rng):
     current = policy(rng)
     before = delpasp.parse(current.text())
@@ -189,7 +187,7 @@ def test_every_agreement_that_a_change_undoes_is_reached(rng):
 
 @pytest.mark.parametrize("maker", ["policies", "ground programs"])
 @fewer
-@given(RANDOMS)
+@given(CHOICES)
 def test_a_line_that_is_spared_is_still_losing(maker, rng):
     if maker == "policies":
         expert = policy(rng)

@@ -1,8 +1,10 @@
 """Built-ins and aggregates on columns give what they give one at a time."""
 
 from fractions import Fraction
+from operator import attrgetter
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -57,6 +59,20 @@ def one_at_a_time(literal, x, y):
 @settings(max_examples=settings.default.max_examples * 3)
 @given(LITERALS, COLUMNS, COLUMNS)
 def test_built_ins(literal, xs, ys):
+    assert_alike(literal, xs, ys)
+
+
+@pytest.mark.parametrize(
+    "operation", [one for one in OPERATIONS.values() if "n" in "".join(one.forms)], ids=attrgetter("symbol")
+)
+@settings(max_examples=settings.default.max_examples // 5)
+@given(st.lists(SMALL | FRACTIONS, min_size=8, max_size=8), st.sampled_from([Y, 0, 1, 2, -1]))
+def test_each_operation_on_numbers(operation, values, second):
+    for count in {1, 2}.intersection(operation.arities[:2]):
+        assert_alike((IS, Z, (operation.functor, X, second)[: count + 1]), values[:4], values[4:])
+
+
+def assert_alike(literal, xs, ys):
     codes = Codes()
     found = [[] for _ in xs]
     for part in built_in(Rows(codes, 4, {X: codes.of_terms(xs), Y: codes.of_terms(ys), "row": np.arange(4)}), literal):
