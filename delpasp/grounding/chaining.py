@@ -30,18 +30,19 @@ class Chainer(Generic[R, L]):
         """The rules whose conditions are all settled. It grows, so a loop over it also meets the later ones."""
         self._waiting: dict[L, list[list[Any]]] = {}
         self._known = known
-        for rule, conditions in rules:
-            self.add(rule, conditions)
+        self.extend(rules)
 
-    def add(self, rule: R, conditions: Iterable[L]) -> None:
-        """One more rule. Those of its conditions that have been settled must be among the known ones by now."""
-        counter: list[Any] = [0, rule]
-        for literal in conditions:
-            if literal not in self._known:
-                counter[0] += 1
-                self._waiting.setdefault(literal, []).append(counter)
-        if not counter[0]:
-            self.ready.append(rule)
+    def extend(self, rules: Iterable[tuple[R, Iterable[L]]]) -> None:
+        """More rules. Those of their conditions that have been settled must be among the known ones by now."""
+        known, waiting = self._known, self._waiting
+        for rule, conditions in rules:
+            counter: list[Any] = [0, rule]
+            for literal in conditions:
+                if literal not in known:
+                    counter[0] += 1
+                    waiting.setdefault(literal, []).append(counter)
+            if not counter[0]:
+                self.ready.append(rule)
 
     def settle(self, literal: L) -> list[R]:
         """Stop waiting for a literal, and give the rules that this makes ready. A second time, it does nothing."""

@@ -6,6 +6,7 @@ A literal's number and its complement's differ in the last bit, so `n ^ 1` is th
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from delpasp import stats
@@ -15,11 +16,14 @@ from delpasp.grounding.grounder import Grounder
 from delpasp.grounding.memo import Memo
 from delpasp.grounding.sinks import Instance
 from delpasp.language.clauses import Clause
+from delpasp.language.operators import COMPUTED
 from delpasp.language.spelling import Literal
 from delpasp.language.terms import Lit, complement, denies, has_locals
 
 MANY_RULES = 16
 """Looking through fewer rules for a literal is quicker than indexing them."""
+_SHORT_BODY = 3
+"""A longer body is first looked up as a whole, which is quicker if all its literals have numbers already."""
 _SEARCHED = 4
 """Looking up so many available literals in that index costs as much as testing one rule."""
 
@@ -39,10 +43,9 @@ class Cone:
         self.strict: list[bool] = []
         self.sources: list[list[Clause]] = []
         """The clauses of which a rule is an instance."""
-        is_strict_truth: Memo[int, bool] = Memo(lambda literal: grounder.is_strict_truth(self.literals[literal]))
-        self.is_strict_truth = is_strict_truth
+        self.is_strict_truth: Memo[int, bool] = Memo(self._is_strict_truth)
         """Whether Π, the facts and strict rules, derives a literal without any defeasible rule."""
-        self.needs: Memo[int, list[int]] = Memo(lambda rule: [b for b in self.body[rule] if not is_strict_truth[b]])
+        self.needs: Memo[int, list[int]] = Memo(self._needs)
         """A rule's body, less the strict truths."""
         self.rules: Memo[int, list[int]] = Memo(self._rules)
         """The rules for a literal."""
@@ -58,7 +61,8 @@ class Cone:
         self._by_need = Memo(self._index_by_need)
         self._long: dict[int, tuple[int, Instance]] = {}
         """Long instances by their ids, since each is met again from every one of its conditions."""
-        self._note = grounder.reads.note
+        self._note, self._predicates = grounder.reads.note, grounder.predicates
+        self._feeds = grounder.program.outline.feeds
 
     def number(self, literal: Lit) -> int:
         self._note(literal)
@@ -75,11 +79,12 @@ class Cone:
         """What makes a ground rule the rule that it is, and then its head, body and assumptions."""
         head_literal, body_literals, assumed_literals, source = instance
         head = self.number(head_literal)
-        body: tuple[Any, ...] = tuple(map(self._literal_numbers.get, body_literals))
-        if None in body:
-            body = tuple(map(self.number, body_literals))
-        else:
+        known: Any = tuple(map(self._literal_numbers.get, body_literals)) if len(body_literals) > _SHORT_BODY else ()
+        if known and None not in known:
             self.grounder.reads.note_all(body_literals)
+            body: tuple[int, ...] = known
+        else:
+            body = tuple(map(self.number, body_literals))
         assumed = tuple(dict.fromkeys(map(self.number, assumed_literals))) if assumed_literals else ()
         parts = frozenset(body) if len(body) > 1 else body
         if len(parts) < len(body):
@@ -88,14 +93,10 @@ class Cone:
         return key, head, body, assumed
 
     def rule_number(self, instance: Instance) -> int:
-        if len(instance[1]) <= LONG_BODY:
-            return self._rule_number(instance)
-        if id(instance) not in self._long:
-            self._long[id(instance)] = self._rule_number(instance), instance
-        self._note(instance[0])
-        return self._long[id(instance)][0]
-
-    def _rule_number(self, instance: Instance) -> int:
+        is_long = len(instance[1]) > LONG_BODY
+        if is_long and id(instance) in self._long:
+            self._note(instance[0])
+            return self._long[id(instance)][0]
         key, head, body, assumed = self._identify(instance)
         source = instance[3]
         rule = self._rule_numbers.setdefault(key, len(self.head))
@@ -111,6 +112,8 @@ class Cone:
             self.sources.append([source])
         elif id(source) not in map(id, self.sources[rule]):
             self.sources[rule].append(source)
+        if is_long:
+            self._long[id(instance)] = rule, instance
         return rule
 
     def numbered(self, instances: Sequence[Instance]) -> list[int]:
@@ -123,8 +126,22 @@ class Cone:
             return [self.rule_number(instances[0])]
         return list(dict.fromkeys(map(self.rule_number, instances)))
 
+    def _is_strict_truth(self, literal: int) -> bool:
+        written = self.literals[literal]
+        predicate = self._predicates[written[0]]
+        may_hold = predicate.blocks or predicate.has_strict_rules or predicate.function or written[0] in COMPUTED
+        return self.grounder.is_strict_truth(written) if may_hold else False
+
+    def _needs(self, rule: int) -> list[int]:
+        return list(filterfalse(self.is_strict_truth.__getitem__, self.body[rule]))
+
+    def has_rules(self, literal: int) -> bool:
+        """Whether its predicate has any, which is known without grounding them."""
+        return self._predicates[self.literals[literal][0]].has_rules
+
     def _rules(self, literal: int) -> list[int]:
-        return self.numbered(self.grounder.instances(self.literals[literal]))
+        written = self.literals[literal]
+        return self.numbered(self.grounder.instances(written)) if self._predicates[written[0]].has_rules else []
 
     def _proving(self, literal: int, is_all: bool) -> list[int]:
         grounder, head = self.grounder, self.literals[literal]
@@ -134,11 +151,21 @@ class Cone:
     def _assumed(self, rule: int) -> list[int]:
         return list(dict.fromkeys(literal for one in self.assumptions[rule] for literal in self._deniers[one]))
 
+    def assuming_none(self, rules: Sequence[int], test: Callable[[int], bool]) -> Sequence[int]:
+        """Those of the rules that take no literal which passes the test to be absent."""
+        kept = []
+        for rule in rules:
+            if not (self.assumptions[rule] and any(map(test, self.assumed[rule]))):
+                kept.append(rule)
+        return kept
+
     def denies(self, literal: int, rule: int) -> bool:
         """Whether a rule takes the literal to be absent. Unlike `assumed`, this knows literals from other programs."""
         return any(denies(self.literals[literal], self.literals[one]) for one in self.assumptions[rule])
 
     def _uses(self, literal: int) -> list[int]:
+        if self.literals[literal][0] not in self._feeds:
+            return []
         found = self.numbered(self.grounder.uses(self.literals[literal]))
         return [rule for rule in found if not self.is_strict_truth[self.head[rule]]]
 

@@ -27,7 +27,7 @@ class Derivable:
 
     def __call__(self, literal: int) -> bool:
         """The literal must not be a strict truth."""
-        if literal not in self._decided:
+        if literal not in self._decided and self._cone.has_rules(literal):
             if self._cone.floor(literal) is None:
                 self._walk(literal)
             if literal not in self._decided:
@@ -38,11 +38,11 @@ class Derivable:
         """Decide all that lies behind the literal, unless a trail turns up on the way."""
         cone, decided = self._cone, self._decided
         visited: list[int] = []
-        has_trail = False
+        has_trail, has_variables = False, bool(cone.grounder.program.outline.schematic)
 
         def undecided_rules(one: int) -> Iterable[int]:
             nonlocal has_trail
-            if has_trail or one in decided or self._is_settled_by_tables(one):
+            if has_trail or one in decided or (has_variables and self._is_settled_by_tables(one)):
                 return ()
             visited.append(one)
             has_trail = len(visited) % LONG_WALK == 0 and cone.grounder.follow_trail(cone.literals[one])
@@ -79,7 +79,7 @@ class Derivable:
             if cone.floor(literal) == UNREACHED:
                 continue
             for rule in self._rules_for(literal):
-                chainer.add(rule, cone.needs[rule])
+                chainer.extend([(rule, cone.needs[rule])])
                 for part in cone.needs[rule]:
                     if part not in seen and part not in decided:
                         seen.add(part)

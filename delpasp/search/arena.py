@@ -88,7 +88,7 @@ class Arena:
         rules = self.supports.usable(literal)
         if not rules or cone.uses[literal] or (cone.rules[literal ^ 1] and derivable(literal ^ 1)):
             return ()
-        return [rule for rule in rules if not (cone.assumed[rule] and any(map(derivable, cone.assumed[rule])))]
+        return cone.assuming_none(rules, derivable)
 
     def line(self, root: Arg | None = None) -> Line:
         return Line(self.cone, root)

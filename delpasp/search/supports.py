@@ -27,19 +27,13 @@ class Supports:
         )
         """The usable rules for a literal whose bodies are derivable."""
 
-    def usable(self, literal: int) -> Sequence[int]:
-        """The rules for a literal, less those that Π refutes outright."""
-        return self._unrefuted(literal, self.cone.rules[literal])
-
-    def _unrefuted(self, literal: int, rules: Sequence[int]) -> Sequence[int]:
+    def usable(self, literal: int, among: Sequence[int] | None = None) -> Sequence[int]:
+        """The rules for a literal, or some of them, less those that Π refutes outright."""
         cone = self.cone
+        rules = cone.rules[literal] if among is None else among
         if not rules or cone.is_strict_truth[literal ^ 1]:
             return ()
-        return [
-            rule
-            for rule in rules
-            if not (cone.assumed[rule] and any(cone.is_strict_truth[a] for a in cone.assumed[rule]))
-        ]
+        return cone.assuming_none(rules, cone.is_strict_truth.__getitem__)
 
     def support(self, claim: int, allowed: frozenset[int] | None = None) -> list[int]:
         """The support, with only the allowed ones among its defeasible rules."""
@@ -52,7 +46,7 @@ class Supports:
 
         def rules_for(literal: int) -> Sequence[int]:
             rules = [rule for rule in cone.rules_given(literal, heads) if cone.strict[rule] or rule in allowed]
-            return self._unrefuted(literal, rules)
+            return self.usable(literal, rules)
 
         return self.firing(claim, cone.backward([claim], rules_for))
 

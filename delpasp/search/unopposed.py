@@ -1,7 +1,8 @@
 """What written rules derive where the program says nothing to the contrary. That is Datalog, and needs no cone.
 
 In `a. b -< a. c -< b. d -< c. ~d -< a.` no clause has `~b` or `~c` for its head, so c is warranted as soon as it is
-derived. d is opposed, and is left to the search. Only rules without variables or `not` count, as they stand written.
+derived. d is opposed, and is left to the search. Only rules without variables count, and only if nothing
+in the program could deny what they have under `not`.
 """
 
 from __future__ import annotations
@@ -40,7 +41,7 @@ class Unopposed:
                 note(other := complement(literal))
                 if predicates[other[0]] is NOTHING and not (literal[0] in feeds and grounder.is_watched(literal[0])):
                     for rule in predicate.ground.get(literal, ()):
-                        if not rule.assumed:
+                        if not (rule.assumed and any(grounder.heads(one[0]) for one in rule.assumed)):
                             rules.append((rule, literal, rule.body))
                             pending += rule.body
         if rules:

@@ -33,7 +33,8 @@ def test_what_it_derives_is_warranted(program):
         ("~c -< a. d -< b.", "abd"),
         ("e <- c.", "abcde"),
         ("e <- c. ~e -< a.", "ab"),
-        ("e -< d, not f.", "abcd"),
+        ("e -< d, not f.", "abcde"),
+        ("e -< d, not g. g -< true.", "abcd"),
         ("e -< f. f -< e.", "abcd"),
         ("#except c -< b.", "ab"),
     ],
@@ -55,3 +56,10 @@ def test_a_changed_fact_reaches_an_answer_that_used_an_earlier_walk(change, text
     assert [agent.query(name).answer for name in "cd"] == ["yes", "yes"]
     getattr(agent, change)(text)
     assert agent.query("d").answer == answer
+
+
+def test_a_new_fact_denies_an_assumption_that_nothing_could_deny_before():
+    agent = delpasp.parse("a. p -< a, not owes(jon, _).")
+    assert agent.query("p").answer == "yes"
+    agent.add("owes(jon, bar).")
+    assert agent.query("p").answer == "undecided"
