@@ -79,6 +79,8 @@ class Dispute:
         self._cone = self._arena.cone
         self._cursor = Cursor(self._arena)
         self._shapes = Shapes(criteria)
+        self._derivations: dict[Argument, list[Clause] | None] = {}
+        """An explanation asks for the same ones again and again."""
 
     @classmethod
     def for_any_query(cls, program: Program) -> Dispute:
@@ -223,7 +225,11 @@ class Dispute:
 
     def derivation(self, argument: Argument, usable: Usable = None) -> list[Clause] | None:
         """The rules, facts and strict rules of an argument. For what Π derives alone, give an argument of no rules."""
-        return derivations.derivation(self._cone, argument, usable)
+        if usable:
+            return derivations.derivation(self._cone, argument, usable)
+        if argument not in self._derivations:
+            self._derivations[argument] = derivations.derivation(self._cone, argument, None)
+        return (clauses := self._derivations[argument]) and clauses.copy()
 
     def support(self, argument: Argument, usable: Usable = None) -> list[Clause] | None:
         """Only the facts and strict rules among them."""

@@ -60,12 +60,16 @@ class Point:
 
 @dataclass(frozen=True)
 class Query:
+    """What does the expert warrant for the topic, and by which argument?"""
+
     topic: Topic
     kind: Literal["query"] = "query"
 
 
 @dataclass(frozen=True)
 class PreferenceQuestion:
+    """How does the attacker compare with the point that it attacks?"""
+
     topic: Topic
     line: tuple[Case, ...]
     attacker: Case
@@ -87,6 +91,8 @@ class DenierQuestion:
 
 @dataclass(frozen=True)
 class Review:
+    """Which of these clauses does the expert hold?"""
+
     topic: Topic
     clauses: Clauses
     kind: Literal["review"] = "review"
@@ -103,6 +109,8 @@ class GoalsQuestion:
 
 @dataclass(frozen=True)
 class RulesQuestion:
+    """Which of the expert's rules bear on the query?"""
+
     topic: Topic
     kind: Literal["rules-question"] = "rules-question"
 
@@ -128,6 +136,8 @@ class Justification:
 
 @dataclass(frozen=True)
 class Preference:
+    """The expert's order of the attacker and the point."""
+
     preference: Order
     kind: Literal["preference"] = "preference"
 
@@ -204,11 +214,15 @@ class Answers:
 
 @dataclass(frozen=True)
 class NoOpinion:
+    """The expert warrants neither the query nor its complement."""
+
     kind: Literal["no-opinion"] = "no-opinion"
 
 
 @dataclass(frozen=True)
 class Withheld:
+    """Any other reply would reveal something private."""
+
     kind: Literal["withheld"] = "withheld"
 
 
