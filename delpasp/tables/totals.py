@@ -53,8 +53,10 @@ def _is_total(row: Cells, above: Cells, is_last: bool, sums: _RunningSums, posit
     if label is None:
         return False
     is_bare = re.fullmatch(_WORD, label)
+    if label == filled[0] and not is_bare:  # Nothing else is called so, even if the sum is out of date.
+        return True
     if len(filled) == 1:
-        return is_last or not is_bare
+        return is_last
     if is_bare and all(cell or not other for cell, other in zip(row, above, strict=True)):
         if label != filled[0]:
             return False

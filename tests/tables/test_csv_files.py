@@ -178,6 +178,7 @@ def test_a_line_that_names_the_separator_is_no_row(load):
         ("north,Subtotal,200\n", "south,Subtotal,5.5\n", ""),
         ("Total,,200\n\n", "Total,,5.5\n\n", "Total,,205.5\n"),
         ("Total,all,200\n", "", ""),
+        ("north Total,all,199\n", "", "Grand total,all,7\n"),
     ],
 )
 def test_subtotals_give_no_fact(load, north, south, end):
