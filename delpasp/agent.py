@@ -123,8 +123,7 @@ class Agent:
         if self._cache.program.has_tables:
             from delpasp.checks.query_keys import refuse_mistyped
 
-            with self._lock:
-                refuse_mistyped(self.program, [query], self._passed)
+            refuse_mistyped(self._cache.program, [query], self._passed)
 
     def answers(self, literal: str | Lit | None = None, *, timeout: float | None = None) -> Iterator[Result]:
         """Each instance of the literal that has an argument for or against it; with no literal, every such atom."""
@@ -137,7 +136,8 @@ class Agent:
             return
         program = self.program
         if pattern:
-            self.check_keys(pattern)
+            with self._lock:
+                self.check_keys(pattern)
         for literal, found in self.listing(pattern):
             with self._lock:
                 answer, is_argued = found if found and self.program is program else self._cache.finding(literal)

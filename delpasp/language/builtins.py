@@ -116,7 +116,7 @@ def _hint(*values: Term) -> str:
 
 def check_order(left: Term, right: Term) -> None:
     """Raise Undefined unless the two values have an order that can be trusted."""
-    if not isinstance(left, str | tuple) and not isinstance(right, str | tuple):
+    if (sort := _sort(left)) and sort == _sort(right):
         return
     hint = _hint(left, right) or _text_problem(left, right)
     if hint:
@@ -134,7 +134,7 @@ def _text_problem(left: Term, right: Term) -> str:
             return "" if agrees else "; they look like amounts but are text, so " + _REMEDIES["an amount"]
         # A year or a month alone, such as "2024-06", sorts just before its days.
         is_period = "d" in sorts and any(re.fullmatch("[0-9]{4}(-[0-9]{2})?", side) for side in (left, right))
-        if len(sorts) == 1 or is_period:
+        if sorts == {""} or is_period:
             return ""
     return "; compare two numbers, two dates, two times or two texts"
 

@@ -32,7 +32,8 @@ def total_rows(frame: pl.DataFrame) -> list[int]:
     """Their positions among the text cells."""
     if frame.height < 2 or frame.width < 2:
         return []
-    has_word = pl.any_horizontal(pl.nth(range(min(3, frame.width))).str.contains(r"(?i)total|\bsum\b"))
+    labels = pl.nth(range(min(2 + frame[:, 0].has_nulls(), frame.width)))
+    has_word = pl.any_horizontal(labels.str.contains_any(["total", "sum"], ascii_case_insensitive=True))
     positions = frame.select(has_word).to_series().arg_true()
     sums, found, last_data = _RunningSums(frame), list[int](), -1
     for tried, position in enumerate(positions):
