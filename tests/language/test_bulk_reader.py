@@ -16,7 +16,7 @@ from delpasp.language.bulk.rules import RuleReader
 from delpasp.language.bulk.statements import PlainStatements
 from delpasp.language.clauses import Clause
 from delpasp.language.parser import parse_literal
-from delpasp.language.reader import plain_query, read_program, read_queries, read_query
+from delpasp.language.reader import ParsedStatements, plain_query, read_program, read_queries, read_query
 from delpasp.language.source import Source, Span
 
 LONG = " " * patterns.LONG
@@ -78,6 +78,14 @@ def test_large_programs_leave_nothing_to_the_parser(line):
 )
 def test_facts_that_only_look_alike(text):
     assert_readers_agree("z(f(a)).\n" * 250 + "x: y.\n" + text + LONG)
+
+
+@pytest.mark.parametrize("statement", ["p(a).", "p -< q.", "p <- true."])
+@pytest.mark.parametrize("padding", [1, scanning.RUN_LENGTH])
+def test_a_dot_before_a_digit_ends_no_statement(statement, padding):
+    text = "a." + " " * max(1, padding - len(statement) - 2) + statement + "2 = #count{C : c(C)}."
+    assert_readers_agree(text)
+    assert ParsedStatements(PlainStatements(Source(text)).others).errors
 
 
 @given(CHOICES, st.booleans(), st.sampled_from([0, patterns.DEEPEST]))

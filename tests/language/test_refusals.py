@@ -102,7 +102,7 @@ SYNTAX = [
     ("#prefer ^a(X) {a(X) -< b} > c {c -< d}.", "constants in place of variables"),
     ("#prefer a {a -< b} ^< c {c -< d}.", "`>` or `=`"),
     ("has_priority(^r1, r2).", "a rule in brackets"),
-    ("ñ1.^5 b.", "expected a literal"),
+    ("ñ1^.5 b.", "expected the dot"),
 ]
 MEANING = [
     ("use_criterion(^newest).", "choose from more_specific"),

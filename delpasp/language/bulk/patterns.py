@@ -125,9 +125,9 @@ def checker(features: Features) -> re.Pattern[str]:
     """A rule, or neighbouring facts with one name. The groups are the name and a rule's arrow, or else all the rest."""
     gap, name, arguments = features.gap(), features.name(), features.arguments()
     strict, arrow = features.arrows()
-    end = rf"\s*+(?:{strict}\s*+true\s*+|)\."
+    end = rf"\s*+(?:{strict}\s*+true\s*+|)\.(?![0-9])"  # A dot before a digit starts a number.
     more = rf"(?:(?={gap}\1\()(?>(?:{gap}\1{arguments}{end})*)|)" * features.is_long
-    rule = rf"\s*+({arrow})(?:{features.body()})"
+    rule = rf"\s*+({arrow})(?:{features.body()})(?![0-9])"
     return features.compiled(rf"{gap}({name})(?:{arguments}|)(?:{end}{more}|{rule})|((?s:.+))")
 
 

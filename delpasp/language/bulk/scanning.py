@@ -18,7 +18,7 @@ from typing import NamedTuple
 from delpasp.language.bulk import patterns
 from delpasp.language.bulk.patterns import Features
 from delpasp.language.source import Source, Span
-from delpasp.language.tokens import STATEMENT
+from delpasp.language.tokens import DIGITS, STATEMENT
 from delpasp.limits import check_time
 
 Run = tuple[int, int]
@@ -88,7 +88,8 @@ class TextScan:
             check_time()
             start, end = statement.span(1)
             if end - start <= RUN_LENGTH and (first := first_plain(text, start, end)) and first[1]:
-                window = text[start : start + RUN_LENGTH]
+                is_in_number = text[start + RUN_LENGTH : start + RUN_LENGTH + 1] in DIGITS
+                window = text[start : max(end, start + RUN_LENGTH - is_in_number)]  # So it ends in no decimal point.
                 checked = self._check_lines(window) if start >= next_try else None
                 if start >= next_try and not checked:
                     next_try = start + _PAUSE * RUN_LENGTH
