@@ -73,6 +73,13 @@ def test_no_reply_holds_a_private_clause(drawn, rng):
                 assert (held is None) == (secret in re.findall(r"\w+", clause))
 
 
+def heads_of(statement):
+    """A `#keep` also covers a `#prefer` that compares a kept claim or rule."""
+    if isinstance(statement, delpasp.Clause):
+        return [statement.head]
+    return [head for side in statement.pair for head in (side.claim, *(rule.head for rule in side.rules))]
+
+
 @given(programs(encounter), CHOICES)
 def test_no_kept_clause_is_lost(drawn, rng):
     client, expert, query, answer = drawn
@@ -83,7 +90,7 @@ def test_no_kept_clause_is_lost(drawn, rng):
     assert not [clause for clause in lost if clause.split()[0].lstrip("~") in kept]
     if outcome.status == "rejected":
         assert outcome.steps[-1].rule == "t9"
-        assert any(clause.head[0].lstrip("~") in kept for clause in outcome.steps[-1].change.withdrawn)
+        assert any(head[0].lstrip("~") in kept for one in outcome.steps[-1].change.withdrawn for head in heads_of(one))
 
 
 @fewer
