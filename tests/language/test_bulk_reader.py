@@ -81,9 +81,10 @@ def test_facts_that_only_look_alike(text):
 
 
 @pytest.mark.parametrize("statement", ["p(a).", "p -< q.", "p <- true."])
-@pytest.mark.parametrize("padding", [1, scanning.RUN_LENGTH])
-def test_a_dot_before_a_digit_ends_no_statement(statement, padding):
-    text = "a." + " " * max(1, padding - len(statement) - 2) + statement + "2 = #count{C : c(C)}."
+@pytest.mark.parametrize("number", ["2", "12"])
+@pytest.mark.parametrize("padding", [1, *range(scanning.RUN_LENGTH - 2, scanning.RUN_LENGTH + 2)])
+def test_a_dot_before_a_digit_ends_no_statement(statement, number, padding):
+    text = "a." + " " * max(1, padding - len(statement) - 2) + statement + number + " = #count{C : c(C)}."
     assert_readers_agree(text)
     assert ParsedStatements(PlainStatements(Source(text)).others).errors
 

@@ -60,6 +60,14 @@ def check(text: str, features: Features) -> tuple[int, Heads]:
     return len(text) - len(rest), Heads(parts[1:last:4], parts[2:last:4])
 
 
+def _window(text: str, start: int) -> str:
+    """As much text as a run may take, less a last dot that is a decimal point and would pass for a full stop."""
+    end = start + RUN_LENGTH
+    if text[end : end + 1] in DIGITS and text[end - 1] == ".":
+        end -= 1
+    return text[start:end]
+
+
 class TextScan:
     """The runs of a source in order, each with its heads, and the `others`: the statements that are not plain."""
 
@@ -88,8 +96,7 @@ class TextScan:
             check_time()
             start, end = statement.span(1)
             if end - start <= RUN_LENGTH and (first := first_plain(text, start, end)) and first[1]:
-                is_in_number = text[start + RUN_LENGTH : start + RUN_LENGTH + 1] in DIGITS
-                window = text[start : max(end, start + RUN_LENGTH - is_in_number)]  # So it ends in no decimal point.
+                window = _window(text, start)
                 checked = self._check_lines(window) if start >= next_try else None
                 if start >= next_try and not checked:
                     next_try = start + _PAUSE * RUN_LENGTH
