@@ -50,6 +50,7 @@ class Grounder:
         """The terms of the program and its tables, once an unbound variable has needed them."""
         self._universe: Collection[Term] | None = None
         self._watched: dict[str, bool] = {}
+        self._is_recursive: Memo[str, bool] = Memo(lambda name: any(map(is_recursive, self.predicates[name].schematic)))
 
     @property
     def program(self) -> Program:
@@ -197,7 +198,7 @@ class Grounder:
 
     def follow_trail(self, literal: Lit) -> bool:
         """Find the floors of the literal and its like. False if its predicate has no trail."""
-        if not any(map(is_recursive, self.predicates[literal[0]].schematic)):
+        if not self._is_recursive[literal[0]]:
             return False
         from delpasp.grounding.trails import Trails
 
@@ -232,12 +233,13 @@ class Grounder:
     def build_indexes(self) -> None:
         """Read the facts and build the indexes that the rules will need, so that the first query does not have to."""
         program, catalogue = self.program, self.state.catalogue
-        heads = dict.fromkeys(rule.head for rule in program.outline.schematic)
+        # Literals with the same constants find the same rules, so one of them is asked for.
+        heads = {goal_of(rule.head): rule.head for rule in program.outline.schematic}.values()
         uses = (use for uses in program.outline.schematic_uses.values() for use in uses)
         # Conditions with the same variables leave the rest of their rule needing the same indexes.
         conditions = {(id(r), *variables(r.body[n])): r.body[n] for r, n in uses if self.is_watched(r.head[0])}
         planned = [catalogue.for_goal(program, head, (True,) * len(head)) for head in heads]
-        planned += [catalogue.from_condition(program, condition) for condition in dict.fromkeys(conditions.values())]
+        planned += [catalogue.from_condition(program, c) for c in {goal_of(c): c for c in conditions.values()}.values()]
         plans = {id(plan): plan for rules in planned for _, plan in rules}
         for name, mode in (index for plan in plans.values() for index in plan.indexed):
             for block in program.predicate(name).blocks:

@@ -1,5 +1,6 @@
 """Grounding: recursion, built-ins, unbound variables, and touching only what a query needs."""
 
+import cProfile
 import random
 
 import networkx
@@ -158,3 +159,14 @@ def test_a_large_graph_gives_short_arguments_that_avoid_what_is_defeated():
     for node in list(distances)[-3:]:
         justification = delpasp.consult(delpasp.parse(""), expert, f"r({node})").steps[0].state.received[0][0]
         assert len(justification.rules) == distances[node]
+
+
+@pytest.mark.parametrize("rule", ["p(f{0}(X)) -< q(X).", "p(X{0}) -< q(X{0}), r{0}.", "p(X) <- q(f{0}(X))."])
+def test_building_indexes_goes_through_like_rules_once_and_not_once_for_each(rule):
+    def calls(size):
+        program = delpasp.parse("q(a). ~p(b). " + " ".join(map(rule.format, range(size)))).program
+        with cProfile.Profile() as profile:
+            Grounder(program).build_indexes()
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(400) < 5 * calls(100)
