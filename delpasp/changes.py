@@ -16,7 +16,7 @@ from delpasp.language.terms import Lit
 
 def slips(program: Program) -> Iterator[ProgramError]:
     """Where the rules and the tables miss each other."""
-    if program.settings.is_closed or program.has_tables:
+    if program.may_have_slips:
         from delpasp.checks import slips
 
         yield from slips.slips(program)
@@ -55,7 +55,7 @@ def check_change(before: Program, after: Program, gained: Sequence[Statement], l
                 (more if one.directive == "allow" else fewer).append(one.clause)
     checked(after, added, removed)
     check_secrets(after)
-    if not (after.has_tables or after.settings.is_closed):
+    if not after.may_have_slips:
         return
     if any(_may_slip(after, one) for one in gained):
         check_slips(before, after.abridged(gained) if _are_ground(gained) else after)
@@ -92,7 +92,7 @@ def _may_slip(program: Program, statement: Statement) -> bool:
         # Rows from Python are saved as facts, so a few of them and this fact will be one list.
         is_among_rows = {block.table.is_file for block in predicate.blocks if block.table} == {False}
         if is_among_rows and is_short(predicate):
-            return any(block.table and block.table.is_file for _, block in program.table_blocks())
+            return program.has_table_files
         return bears_on_slips(program, statement.head)
     return not isinstance(statement, Agreed | Prefer | Priority | Phrase)
 

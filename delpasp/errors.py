@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 _SHOWN = 100
 
+LIKENESS = 0.75
+"""How alike two names must be for one to be taken for the other. Four letters with two swapped just reach it."""
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that the text cannot act on a terminal."""

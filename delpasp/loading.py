@@ -101,7 +101,7 @@ class LoadOptions(NamedTuple):
             program = reader.with_tables(program, self.facts)
             notices += reader.notices
             is_whole = is_whole and not reader.has_failed
-        if is_whole and (program.settings.has_secrets or program.settings.is_closed or program.has_tables):
+        if is_whole and (program.settings.has_secrets or program.may_have_slips):
             from delpasp.changes import slips
             from delpasp.knowledge.guards import misplaced_secrets
 

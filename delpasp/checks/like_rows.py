@@ -13,10 +13,10 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from delpasp.checks.inventory import LISTED, Inventory, is_short
-from delpasp.checks.mismatches import FIGURES, sort_of
+from delpasp.checks.mismatches import sort_of
 from delpasp.knowledge.facts import Block
 from delpasp.knowledge.program import Program
-from delpasp.language.constants import looks_like
+from delpasp.language.constants import FIGURES, looks_like
 from delpasp.language.terms import Term, subterms
 
 _MOST_ROWS = 500
@@ -42,7 +42,7 @@ def are_like_earlier_rows(before: Program, after: Program, name: str, block: Blo
     columns = ((one.is_open, *dict.fromkeys(_kind(term, named) for term in one.terms())) for one in table.columns)
     kind = (name, *columns)
     _PASSED[after] = _CheckedRows(named, kinds if kind in kinds else kinds | {kind})
-    if is_short(after.predicate(name)) and any(one.table and one.table.is_file for _, one in after.table_blocks()):
+    if is_short(after.predicate(name)) and after.has_table_files:
         return False  # Each value of a short list is compared with the files' cells.
     earlier = before.predicate(name).blocks
     return kind in kinds and not table.twins and not any(fact in one.rows for fact in block.rows for one in earlier)

@@ -21,7 +21,7 @@ from delpasp.errors import DataError, printable
 from delpasp.language import dates
 from delpasp.language.advice import shown
 from delpasp.language.clauses import Clause
-from delpasp.language.constants import LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
+from delpasp.language.constants import FIGURES, LIKE_A_DATE, LIKE_AN_AMOUNT, looks_like
 from delpasp.language.directives import Guard, TableColumn
 from delpasp.language.numbers import read_number
 from delpasp.language.operators import BUILT_INS, COUNT, EQUAL, IN, SUM, UNEQUAL, is_operation
@@ -31,7 +31,6 @@ from delpasp.language.terms import LIST, Lit, Term, complement, subterms
 from delpasp.limits import check_time
 from delpasp.tables.first_release import PLAIN_NUMBER
 
-FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
 _ISO = f"{dates.DAY}(?:T{dates.TIME})?|{dates.TIME}"
 _PLURALS = {"number": "numbers", "date": "dates", "time": "times", "boolean": "true and false", "text": "text"}
 

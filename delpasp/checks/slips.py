@@ -15,15 +15,12 @@ from itertools import chain
 
 from delpasp.checks.inventory import LISTED, Inventory, SignedPredicate
 from delpasp.checks.uncomputed import uncomputed
-from delpasp.errors import DataError, ProgramError, printable
+from delpasp.errors import LIKENESS, DataError, ProgramError, printable
 from delpasp.knowledge.program import Program
 from delpasp.language.directives import Declaration
 from delpasp.language.source import place_of
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, opposite
-
-_LIKENESS = 0.75
-"""How alike two names must be for one to be taken for the other. Four letters with two swapped just reach it."""
 
 
 def slips(program: Program, closed: bool = False) -> Iterator[ProgramError]:
@@ -136,4 +133,4 @@ def _nearest(name: str, names: Iterable[str]) -> str | None:
         return None
     from difflib import get_close_matches
 
-    return next((folded[close] for close in get_close_matches(name.casefold(), folded, 1, _LIKENESS)), None)
+    return next((folded[close] for close in get_close_matches(name.casefold(), folded, 1, LIKENESS)), None)

@@ -29,9 +29,9 @@ class Decision(NamedTuple):
 NO_ARGUMENT = Decision(str(Answer.UNDECIDED), NO_RULE, is_argued=False)
 
 
-def outcome_of(dispute: Dispute, literal: Lit, answer: Answer, written: Originals | None = None) -> Decision:
-    reason, _, tie = deciding_rules(dispute, literal, answer, written)
-    advice = _advice(written.program if written else dispute.program, answer, *tie) if tie else ""
+def outcome_of(dispute: Dispute, literal: Lit, answer: Answer, originals: Originals | None = None) -> Decision:
+    reason, _, tie = deciding_rules(dispute, literal, answer, originals)
+    advice = _advice(originals.program if originals else dispute.program, answer, *tie) if tie else ""
     return Decision(str(answer), reason, answer in (Answer.YES, Answer.NO) or dispute.is_argued(literal), advice)
 
 

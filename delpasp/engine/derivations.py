@@ -60,8 +60,7 @@ def incoherence(cone: Cone, arguments: Iterable[Argument], usable: Usable) -> Cl
 def incoherent_derivation(arena: Arena, literal: Lit) -> Clash | None:
     cone, closure = arena.cone, Closure(arena.cone)
     claim = cone.number(literal)
-    first_rule = cone.derive(arena.supports.support(claim))
-    rules = [rule for rule in cone.backward([claim], lambda one: [first_rule[one]]) if not cone.strict[rule]]
+    rules = [rule for rule in cone.first_derivation(claim, arena.supports.support(claim)) if not cone.strict[rule]]
     if closure.add(rules) is None:
         return None
     return _clash(cone, closure, proof(cone, [claim, *closure.clash], rules))

@@ -26,6 +26,7 @@ from delpasp.engine.shapes import Shapes
 from delpasp.errors import ProgramError
 from delpasp.grounding.consistency import clashes_after
 from delpasp.grounding.contradictions import behind_clash
+from delpasp.grounding.memo import Memo
 from delpasp.grounding.proofs import Usable
 from delpasp.grounding.strangers import STRANGERS, generalised
 from delpasp.knowledge.program import Program
@@ -76,10 +77,12 @@ class Dispute:
         self.program, self.terms = program, tuple(terms)
         self.criteria = criteria_of(program, criteria)
         self._arena = Arena(program, criteria, self.terms)
-        self._cone = self._arena.cone
+        self._cone = cone = self._arena.cone
         self._cursor = Cursor(self._arena)
         self._shapes = Shapes(criteria)
-        self._derivations: dict[Argument, list[Clause] | None] = {}
+        self._derivations: Memo[Argument, list[Clause] | None] = Memo(
+            lambda argument: derivations.derivation(cone, argument, None)
+        )
         """An explanation asks for the same ones again and again."""
 
     @classmethod
@@ -227,8 +230,6 @@ class Dispute:
         """The rules, facts and strict rules of an argument. For what Π derives alone, give an argument of no rules."""
         if usable:
             return derivations.derivation(self._cone, argument, usable)
-        if argument not in self._derivations:
-            self._derivations[argument] = derivations.derivation(self._cone, argument, None)
         return (clauses := self._derivations[argument]) and clauses.copy()
 
     def support(self, argument: Argument, usable: Usable = None) -> list[Clause] | None:

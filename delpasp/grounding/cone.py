@@ -267,3 +267,8 @@ class Cone:
         """What the rules derive from the strict truths and the known literals."""
         head, needs = self.head, self.needs
         return derive(((rule, head[rule], needs[rule]) for rule in rules), known)
+
+    def first_derivation(self, goal: int, rules: Iterable[int], known: Collection[int] = ()) -> list[int]:
+        """The rules by which `derive` reaches the goal. There are none if it does not."""
+        first = self.derive(rules, known)
+        return self.backward([goal], lambda literal: [first[literal]] if literal in first else ())

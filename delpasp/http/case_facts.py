@@ -20,7 +20,7 @@ from delpasp.checks.inventory import Inventory, Scope, is_variable
 from delpasp.errors import printable
 from delpasp.knowledge.program import Program, signature
 from delpasp.language import dates
-from delpasp.language.constants import looks_like
+from delpasp.language.constants import FIGURES, looks_like
 from delpasp.language.operators import EQUAL, IN, UNEQUAL
 from delpasp.language.spelling import spell
 from delpasp.language.terms import Lit, Term, Var
@@ -41,7 +41,7 @@ def _kind(term: Term) -> str:
         return "true or false"
     if dates.kind(term):
         return "dates or times, as in 2024-06-30T09:30"
-    return "digits as text" if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", term) else looks_like(term) or "words"
+    return "digits as text" if re.fullmatch(FIGURES, term) else looks_like(term) or "words"
 
 
 _MISTAKEN_FOR = {

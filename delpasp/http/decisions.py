@@ -21,7 +21,7 @@ from delpasp.batch.json_terms import bindings_writer, quoted
 from delpasp.checks.slips import unsupplied
 from delpasp.engine.answers import AnswerCache
 from delpasp.engine.dispute import Dispute
-from delpasp.errors import DelpError, LimitError, Notice, ProgramError, TimeLimitError, printable
+from delpasp.errors import LIKENESS, DelpError, LimitError, Notice, ProgramError, TimeLimitError, printable
 from delpasp.explain.citations import unplaced
 from delpasp.explain.crux import deciding_rules
 from delpasp.explain.suggestions import nearest_names
@@ -40,8 +40,6 @@ from delpasp.session.expert import QuestionError
 
 MAX_RESULTS = 10_000
 """So many results take a few seconds. A whole table is a job for `delpasp decide`."""
-_LIKENESS = 0.75
-"""Two names that are this alike are taken for one. Four letters with two swapped just reach it."""
 
 
 def check_decidable(program: Program, decided: Collection[Signature]) -> Iterator[Notice]:
@@ -57,7 +55,7 @@ def check_decidable(program: Program, decided: Collection[Signature]) -> Iterato
     unread = {name.lstrip("~") for name in program.names_with_facts()} - {name for name, _ in program.mentioned}
     for name, arity in sorted(unsupplied(program)) if decided else ():
         advice = f"if requests give its facts, declare `#input {name}/{arity}.`"
-        for near in get_close_matches(name, unread, 1, _LIKENESS):
+        for near in get_close_matches(name, unread, 1, LIKENESS):
             raise ProgramError(
                 f"nothing supplies {name}/{arity}, and no rule reads {near}; make them agree, or {advice}"
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from delpasp.errors import ProgramError, printable
+from delpasp.errors import LIKENESS, ProgramError, printable
 from delpasp.knowledge.outline import literals_read
 from delpasp.knowledge.program import Program, signature
 from delpasp.knowledge.settings import Settings
@@ -12,9 +12,6 @@ from delpasp.language.clauses import Clause
 from delpasp.language.directives import Guard, Prefer, Priority, Statement
 from delpasp.language.source import place_of
 from delpasp.language.terms import Lit, Var, opened, substitute, unify, variables
-
-_LIKENESS = 0.75
-"""How alike two names must be for one to be taken for the other. Four letters with two swapped just reach it."""
 
 
 def is_kept(settings: Settings, statement: Statement) -> bool:
@@ -92,7 +89,7 @@ def check_personal(program: Program, personal: Collection[tuple[str, int]]) -> N
         from difflib import get_close_matches
 
         names = {one.removeprefix("~") for one in program.names_with_facts()}
-        for near in get_close_matches(name, names, 3, _LIKENESS):
+        for near in get_close_matches(name, names, 3, LIKENESS):
             sizes = {size for sign in ("", "~") for size in program.predicate(sign + near).sizes()}
             for other in sorted({(near, size - 1) for size in sizes}.difference(personal)):
                 advice = f"did you mean {near}/{other[1]}? If its facts come later, declare `#input {name}/{arity}.`"

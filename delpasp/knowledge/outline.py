@@ -53,8 +53,9 @@ class Outline:
         assumed = {literal[0] for rule in added for literal in rule.assumed} - self.assumed
         if not recorded and not assumed:
             return self
-        outline = object.__new__(Outline)
-        vars(outline).update(vars(self))
+        from copy import copy
+
+        outline = copy(self)
         outline.assumed = self.assumed | assumed
         if not recorded:
             return outline

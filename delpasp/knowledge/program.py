@@ -117,6 +117,16 @@ class Program:
     def has_tables(self) -> bool:
         return bool(self._tabled)
 
+    @property
+    def has_table_files(self) -> bool:
+        """Whether some table comes from a file, and not from Python."""
+        return any(block.table and block.table.is_file for _, block in self.table_blocks())
+
+    @property
+    def may_have_slips(self) -> bool:
+        """Whether its rules are checked against its tables or its `#input`s."""
+        return self.has_tables or self.settings.is_closed
+
     def phrases(self, name: str) -> Sequence[Phrase]:
         """Those for literals with this signed name, in order."""
         return self.settings.phrases_by_name.get(name, ())

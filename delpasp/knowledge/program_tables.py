@@ -11,7 +11,6 @@ from delpasp.errors import DataError, DelpError, Notice, TimeLimitError
 from delpasp.knowledge.cited_rows import with_rows_as_typed
 from delpasp.knowledge.facts import block_of
 from delpasp.knowledge.includes import cited, encoding_of, shown_path
-from delpasp.knowledge.lessons import is_of_first_release
 from delpasp.knowledge.program import Program
 from delpasp.language.directives import TableColumn, TableDirective
 from delpasp.language.source import Span, place_of
@@ -112,7 +111,7 @@ def as_read_for(program: Program, name: str, location: Location) -> Location:
     """An agent that release 0.1 saved keeps that release's cells, in the tables that it could be given then."""
     if location.kind not in ("csv", "sqlite") or any(one.name == name for one in program.settings.tables):
         return location
-    is_old = any(is_of_first_release(file.source.text) for file in program.text.files)
+    is_old = any(file.is_of_first_release for file in program.text.files)
     return location._replace(is_for_first_release=is_old)
 
 

@@ -47,8 +47,7 @@ def to_text(program: Program, *, tables: bool | None = None, canonical: bool = F
     whole = _followed_by(kept, lines, source.newline)
     if canonical:
         whole = "".join(write(one) + "\n" for one, _ in read_statements(Source(whole), program.functions))
-    has_files = any(block.table and block.table.is_file for _, block in program.table_blocks())
-    if has_files and lessons.is_of_first_release(source.text) and not lessons.is_of_first_release(whole):
+    if program.has_table_files and lessons.is_of_first_release(source.text) and not lessons.is_of_first_release(whole):
         return lessons.FIRST_RELEASE + source.newline * 2 + whole
     return whole
 

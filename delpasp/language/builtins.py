@@ -151,7 +151,7 @@ def evaluate(term: Term) -> Any:
         return term
     operation, values = OPERATIONS[term[0]], [part if type(part) is int else evaluate(part) for part in term[1:]]
     sorts = "".join(["n" if type(value) is int else _sort(value) for value in values])
-    compute = operation.forms.get(sorts) or (len(set(sorts)) == 1 and operation.forms.get(sorts[0] + "+"))
+    compute = operation.form_for(sorts)
     if not compute:
         given = " and ".join(_SORTS[sort] for sort in sorts)
         raise Undefined(f"{spell(term)} has no value, as `{operation.symbol}` does not take {given}")

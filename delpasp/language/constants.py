@@ -17,7 +17,8 @@ _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}[.]?"
 _WEEKDAY = "(?i:mon|tue|wed|thu|fri|sat|sun)[a-zA-Z]{0,6}[.]?,? "
 _NOON = " ?[aApP][.]?[mM][.]?"
 _CLOCK = f"(?:[0-9]{{1,2}}:[0-9]{{2}}[0-9:.]*(?:{_NOON})?|1?[0-9](?:[.][0-5][0-9])?{_NOON})"
-_FIGURES = "[0-9][0-9.,' \u00a0\u202f]*"
+_AMOUNT = "[0-9][0-9.,' \u00a0\u202f]*"
+FIGURES = r"-?[0-9]+(?:\.[0-9]+)?"
 CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr[.]?)"
 
 LIKE_A_DATE = (
@@ -29,7 +30,7 @@ LIKE_A_DATE = (
     f"(?:(?:T|,? ){_CLOCK}.*)?|{_CLOCK}"
 )
 LIKE_AN_AMOUNT = (
-    f"[-+(]?(?:{CURRENCY} ?-?{_FIGURES}|{_FIGURES}(?:{CURRENCY}|%)"
+    f"[-+(]?(?:{CURRENCY} ?-?{_AMOUNT}|{_AMOUNT}(?:{CURRENCY}|%)"
     "|[0-9]{1,3}(?:[,' \u00a0\u202f][0-9]{3})+(?:[.,][0-9]+)?|[0-9][0-9.]*,[0-9]+)[)]?"
 )
 """These two patterns are for whole texts. Python and Polars read them alike."""

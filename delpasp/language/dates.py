@@ -20,7 +20,8 @@ DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9}|)|)"
 ZONE = r"Z|[-+][0-9]{2}(?::?[0-9]{2}|)"
 
-_MICROSECONDS_A_DAY = 86_400_000_000
+MICROSECONDS_A_DAY = 86_400_000_000
+"""Times are exact to the microsecond."""
 _REMEMBERED = 1 << 15
 """Enough for each day of ninety years, so that a column of dates is parsed once for each distinct value."""
 
@@ -78,14 +79,14 @@ def days_between(start: str, end: str) -> int | Fraction:
     """How much later the end is, with a fraction if their times of day differ."""
     gap = _moment(end) - _moment(start)
     rest = gap.seconds * 1_000_000 + gap.microseconds
-    return gap.days + ratio(rest, _MICROSECONDS_A_DAY) if rest else gap.days
+    return gap.days + ratio(rest, MICROSECONDS_A_DAY) if rest else gap.days
 
 
 def add_days(day: str, days: int | Fraction) -> str:
     """Raises OverflowError outside the years 1 to 9999."""
     from datetime import timedelta
 
-    return _write_moment(_moment(day) + timedelta(microseconds=round(days * _MICROSECONDS_A_DAY)))
+    return _write_moment(_moment(day) + timedelta(microseconds=round(days * MICROSECONDS_A_DAY)))
 
 
 def add_months(day: str, months: int) -> str:

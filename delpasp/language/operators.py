@@ -69,6 +69,10 @@ class Operation:
         self.precedence = precedence
         """How tightly an operator binds. A function has 0."""
 
+    def form_for(self, sorts: str) -> Callable[..., Any] | None:
+        """What to compute for operands of these sorts, if it takes them."""
+        return self.forms.get(sorts) or (self.forms.get(sorts[0] + "+") if len(set(sorts)) == 1 else None)
+
     @property
     def arities(self) -> range:
         lengths = [len(form) for form in self.forms]

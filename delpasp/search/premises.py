@@ -39,8 +39,7 @@ class Premise(NamedTuple):
         inputs = {part for rule in self.rules for part in cone.needs[rule] if part not in heads}
         pending, found = [self.rules], set()
         for tries, allowed in enumerate(pending):
-            first = {head: [rule] for head, rule in cone.derive(sorted(allowed), inputs).items()}
-            rules = frozenset(cone.backward([self.literal], lambda literal: first.get(literal, ())))  # noqa: B023
+            rules = frozenset(cone.first_derivation(self.literal, sorted(allowed), inputs))
             if rules and rules not in found:
                 found.add(rules)
                 yield rules

@@ -85,8 +85,8 @@ class Supports:
             count += len(self.usable(literal))
             return self.usable(literal)
 
-        first = cone.derive(cone.backward([claim], rules_for))
-        return cone.backward([claim], lambda literal: [first[literal]]) if has_legs and claim in first else None
+        rules = cone.first_derivation(claim, cone.backward([claim], rules_for))
+        return rules if has_legs and rules else None
 
     def firing(self, claim: int, rules: list[int]) -> list[int]:
         """Those of some rules for a claim that fire among themselves, and then still lead to it."""

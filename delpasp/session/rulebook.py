@@ -18,7 +18,7 @@ from delpasp.stackless import reachable
 
 
 class Rulebook(NamedTuple):
-    """A `ExpertRules` message, once the client has read it."""
+    """An `ExpertRules` message, once the client has read it."""
 
     rules: dict[Signature, list[Clause]]
     """All that the expert has for each predicate that it named, which may be none."""

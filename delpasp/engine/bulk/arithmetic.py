@@ -25,8 +25,6 @@ from delpasp.limits import check_time
 
 _FIRST_DAY = "0001-01-01"
 _MOMENT = rf"\A{dates.DAY}(?:T{dates.TIME})?\z"
-_TICKS_A_DAY = 86_400_000_000
-"""Times are exact to the microsecond."""
 _LAST_DAY = 3_652_058
 """The days from the first date to the last, 9999-12-31."""
 _MOST_PLACES = 18
@@ -132,8 +130,8 @@ def ratios_of(codes: Codes, column: Ints) -> Ratios:
         raise Irregular from None
     if ticks.min() < 0:
         raise Irregular
-    unit = math.gcd(int(np.gcd.reduce(ticks)), _TICKS_A_DAY)
-    return Ratios((ticks // unit).take(which), np.array([_TICKS_A_DAY // unit]), kind[0])
+    unit = math.gcd(int(np.gcd.reduce(ticks)), dates.MICROSECONDS_A_DAY)
+    return Ratios((ticks // unit).take(which), np.array([dates.MICROSECONDS_A_DAY // unit]), kind[0])
 
 
 def codes_of(codes: Codes, values: Ratios) -> Ints:
@@ -171,7 +169,7 @@ class Arithmetic:
             return ratios_of(self._codes, self._column(term))
         operation, operands = OPERATIONS[term[0]], list(map(self._value, term[1:]))
         sorts = "".join(operand.sort for operand in operands)
-        form = operation.forms.get(sorts) or (len(set(sorts)) == 1 and operation.forms.get(f"{sorts[0]}+"))
+        form = operation.form_for(sorts)
         if not form:
             raise Irregular
         compute = _ON_COLUMNS.get((operation.symbol, len(operands))) or _ON_COLUMNS.get((operation.symbol, None))
